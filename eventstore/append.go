@@ -1,0 +1,50 @@
+package eventstore
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/jackc/pgx/v5"
+)
+
+// queueAppend queues the one statement that stores the batch after head, and has it report
+// whether head and checkpoints were still current. A batch that stores nothing is only checked.
+func (b *batch) queueAppend(queue *pgx.Batch, head mark, current *bool) error {
+	scan := func(row pgx.Row) error { return row.Scan(current) }
+	if len(b.records) == 0 && len(b.moves) == 0 && b.extras.empty() {
+		queue.Queue(`SELECT coalesce((SELECT position = $1 AND hash = $2 FROM events ORDER BY position DESC LIMIT 1), $1 = 0)`,
+			head.position, head.hash[:]).QueryRow(scan)
+		return nil
+	}
+	extras, err := json.Marshal(b.extras)
+	if err != nil {
+		return err
+	}
+	records, moves := b.records, b.moves
+	queue.Queue(`SELECT append_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`,
+		head.position, head.hash[:], b.now,
+		column(records, func(r *Record) int64 { return r.Version }),
+		column(records, func(r *Record) int16 { return int16(r.SchemaVersion) }),
+		column(records, func(r *Record) string { return r.Stream }),
+		column(records, func(r *Record) string { return r.Type }),
+		column(records, func(r *Record) string { return r.Metadata.CorrelationID }),
+		column(records, func(r *Record) string { return r.Metadata.CausationID }),
+		column(records, func(r *Record) string { return r.Metadata.RequestID }),
+		column(records, func(r *Record) string { return r.Metadata.Actor }),
+		column(records, func(r *Record) []byte { return r.Hash[:] }),
+		column(records, func(r *Record) []byte { return r.Data }),
+		column(moves, func(m *move) string { return m.relay }),
+		column(moves, func(m *move) int64 { return m.revision }),
+		column(moves, func(m *move) int64 { return m.to.position }),
+		column(moves, func(m *move) []byte { return m.to.hash[:] }),
+		column(moves, func(m *move) int64 { return m.duplicates }),
+		extras,
+	).QueryRow(scan)
+	return nil
+}
+
+func column[R, V any](rows []R, field func(*R) V) []V {
+	values := make([]V, len(rows))
+	for i := range rows {
+		values[i] = field(&rows[i])
+	}
+	return values
+}

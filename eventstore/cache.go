@@ -1,0 +1,51 @@
+package eventstore
+
+// A cache holds the streams that the writer used lately, each current as of the writer's head.
+// It keeps two generations and drops the older one whole, and only between batches,
+// so that a batch never meets two slots for one stream.
+type cache struct {
+	young, old map[string]*slot
+	weight     int // of young
+	limit      int // of both
+}
+
+func newCache(limit int) *cache {
+	return &cache{young: map[string]*slot{}, old: map[string]*slot{}, limit: limit}
+}
+
+// peek returns the stream's slot, or nil, without counting that as a use.
+func (c *cache) peek(stream string) *slot {
+	if s := c.young[stream]; s != nil {
+		return s
+	}
+	return c.old[stream]
+}
+
+func (c *cache) use(stream string) *slot {
+	s := c.young[stream]
+	if s == nil {
+		if s = c.old[stream]; s != nil {
+			c.add(s)
+		}
+	}
+	return s
+}
+
+func (c *cache) add(s *slot) {
+	c.young[s.stream] = s
+	c.weight += s.weight
+}
+
+func (c *cache) drop(s *slot) {
+	delete(c.young, s.stream)
+	delete(c.old, s.stream)
+}
+
+func (c *cache) trim() {
+	if c.weight > c.limit/2 {
+		clear(c.old)
+		c.young, c.old, c.weight = c.old, c.young, 0
+	}
+}
+
+func (c *cache) clear() { *c = *newCache(c.limit) }

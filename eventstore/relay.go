@@ -1,0 +1,140 @@
+package eventstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+const maxTries = 5
+
+// A Reaction is what a store does about one type of event in another log.
+type Reaction struct {
+	event Event
+	react func(*Tx, Event) Decide
+}
+
+// On makes a reaction of a function that turns an event into a command.
+// An error from its decision is a failure, not an answer: record a refusal as an event.
+func On[E Event](react func(*Tx, E) Decide) Reaction {
+	return Reaction{*new(E), func(tx *Tx, event Event) Decide { return react(tx, event.(E)) }}
+}
+
+// A Relay hands the events of a source's log to a consumer's reactions, once each and in order.
+// Any number of processes may run the same relay: its checkpoint, which is committed together
+// with what the reactions append, settles whose delivery counts. Run it with [RunRelays].
+type Relay struct {
+	name             string
+	source, consumer *Store
+	reactions        map[string]Reaction
+	cursor           cursor
+}
+
+// NewRelay registers the relay "source-to-consumer"; a new one starts at the first event.
+// If the source's log no longer matches the checkpoint, the source is halted: see [HaltError].
+func NewRelay(ctx context.Context, source, consumer *Store, reactions ...Reaction) (*Relay, error) {
+	r := &Relay{name: source.name + "-to-" + consumer.name, source: source, consumer: consumer, reactions: map[string]Reaction{}}
+	for _, reaction := range reactions {
+		eventType := reaction.event.EventType()
+		if _, taken := r.reactions[eventType]; taken {
+			return nil, fmt.Errorf("relay %s has two reactions to %s", r.name, eventType)
+		}
+		r.reactions[eventType] = reaction
+	}
+	if _, err := consumer.pool.Exec(ctx, `INSERT INTO checkpoints (name) VALUES ($1) ON CONFLICT DO NOTHING`, r.name); err != nil {
+		return nil, fmt.Errorf("registering relay %s: %w", r.name, err)
+	}
+	if _, err := r.checkpoint(ctx); err != nil && source.Halted() == nil {
+		return nil, fmt.Errorf("reading the checkpoint of relay %s: %w", r.name, err)
+	}
+	return r, nil
+}
+
+// Name returns "source-to-consumer".
+func (r *Relay) Name() string { return r.name }
+
+// checkpoint reads the relay's checkpoint, and confirms that the source's log still leads there.
+func (r *Relay) checkpoint(ctx context.Context) (inbox, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	rows, _ := r.consumer.pool.Query(ctx, selectInboxes)
+	inboxes, err := scanInboxes(rows)
+	if err != nil {
+		return inbox{}, r.consumer.unavailable(err)
+	}
+	in := inboxes[r.name]
+	var head logHead
+	if err := head.scan(r.source.pool.QueryRow(ctx, selectHead, in.position)); err != nil {
+		return inbox{}, r.source.unavailable(err)
+	}
+	if in.position > 0 && head.probed != in.hash {
+		return inbox{}, r.source.halt(fmt.Sprintf("does not hold event %d as %s received it", in.position, r.consumer.name))
+	}
+	return in, nil
+}
+
+// Drain returns once the relay has handled all that the source holds now, or is paused.
+func (r *Relay) Drain(ctx context.Context) error {
+	head, err := r.source.Head(ctx)
+	for err == nil {
+		var in inbox
+		if in, err = r.checkpoint(ctx); err == nil && (in.paused || max(in.position, r.cursor.position.Load()) >= head) {
+			return nil
+		}
+		if err == nil && !sleep(ctx, drainInterval) {
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+func (r *Relay) prepare(tx *Tx, record *Record) error {
+	reaction, known := r.reactions[record.Type]
+	if !known {
+		return fmt.Errorf("relay %s has no reaction to %s", r.name, record.Type)
+	}
+	var event Event
+	if err := guard(func() (err error) { event, err = record.Decode(reaction.event); return err }); err != nil {
+		return err
+	}
+	return tx.prepare(func(tx *Tx) Decide { return reaction.react(tx, event) })
+}
+
+// deliver has the consumer react to records, which lie before to. It narrows a failure down
+// to the event that causes it and parks that, so it fails only for an outage or errRewind.
+func (r *Relay) deliver(records []Record, to mark) error {
+	d := &delivery{relay: r, from: r.cursor.stored.position, to: to, records: records}
+	err := r.submit(d)
+	if !isOwnFault(err) || len(records) == 0 {
+		return err
+	}
+	if half := len(records) / 2; half > 0 {
+		if err := r.deliver(records[:half], records[half-1].mark()); err != nil {
+			return err
+		}
+		return r.deliver(records[half:], to)
+	}
+	for try := 1; try < maxTries && isOwnFault(err); try++ {
+		err = r.submit(d)
+	}
+	if !isOwnFault(err) {
+		return err
+	}
+	r.consumer.logger.Error("parking a dead letter", "relay", r.name, "position", records[0].Position,
+		"correlation_id", records[0].Metadata.CorrelationID, "request_id", records[0].Metadata.RequestID, "error", err)
+	d.failure = err
+	return r.submit(d)
+}
+
+func (r *Relay) submit(d *delivery) error {
+	err := r.consumer.writer.submit(d, r.consumer.writer.deliveries)
+	if err == nil && d.letter == 0 {
+		r.cursor.stored = d.reached
+	}
+	return err
+}
+
+// isOwnFault reports whether a delivery failed because of an event in it.
+func isOwnFault(err error) bool {
+	return err != nil && !errors.Is(err, ErrUnavailable) && !errors.Is(err, ErrOverloaded) && !errors.Is(err, errRewind)
+}

@@ -1,0 +1,172 @@
+package eventstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"example.com/till/internal/database"
+	"example.com/till/migrations"
+)
+
+var (
+	// ErrUnavailable means that the database could not be reached in time. Try again.
+	ErrUnavailable = errors.New("unavailable")
+	// ErrOverloaded means that too many commands are waiting. This one was not run.
+	ErrOverloaded = errors.New("too many commands are waiting")
+)
+
+// A HaltError means that the log has lost events that others acted on: it was restored
+// without them. The store refuses commands, which would give the lost positions new meanings.
+type HaltError struct{ Log, Cause string }
+
+func (e *HaltError) Error() string {
+	return fmt.Sprintf("the %s log %s; it was probably restored alone from an older backup: restore all databases from one backup, then restart",
+		e.Log, e.Cause)
+}
+
+// Unwrap makes a HaltError an [ErrUnavailable].
+func (*HaltError) Unwrap() error { return ErrUnavailable }
+
+// Config describes a store. Name and Database are required.
+type Config struct {
+	// Name identifies the log to its consumers, and so must never change.
+	Name string
+	// Database is a result of [pgxpool.ParseConfig]. The store opens at most six connections.
+	Database *pgxpool.Config
+	// Projections are the read models that [Select] can query.
+	Projections []*Projection
+	// CacheBytes roughly bounds the cache of aggregate states. The default is 16 MiB.
+	CacheBytes int
+	// PollInterval is the longest that a lost wake-up delays an event. The default is a second.
+	PollInterval time.Duration
+	// Logger defaults to [slog.Default].
+	Logger *slog.Logger
+}
+
+const readConnections = 4 // beside the writer's and the listener's
+
+// A Store is one log. It is safe for concurrent use.
+type Store struct {
+	name         string
+	logger       *slog.Logger
+	pollInterval time.Duration
+	pool         *pgxpool.Pool
+	writer       *writer
+	projectors   []*projector
+
+	tail     tail
+	watchers watchers
+	pageSpan atomic.Int64
+	halted   atomic.Pointer[HaltError]
+
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Open migrates the database and starts the store. The caller must close it.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	s, err := newStore(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.prepare(ctx); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("opening the %s log: %w", s.name, err)
+	}
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	waker := newWaker(s)
+	for _, loop := range []func(context.Context){s.writer.run, s.poll, waker.notify, waker.listen, s.feedWatchers} {
+		s.running.Go(func() { loop(ctx) })
+	}
+	return s, nil
+}
+
+func newStore(ctx context.Context, config Config) (*Store, error) {
+	if config.Name == "" || config.Database == nil {
+		return nil, errors.New("a store needs a Name and a Database")
+	}
+	readers, err := database.Pool(ctx, config.Database, readConnections)
+	if err != nil {
+		return nil, err
+	}
+	own, err := database.Pool(ctx, config.Database, 1)
+	if err != nil {
+		readers.Close()
+		return nil, err
+	}
+	s := &Store{
+		name: config.Name, logger: cmp.Or(config.Logger, slog.Default()).With("log", config.Name),
+		pollInterval: cmp.Or(config.PollInterval, time.Second), pool: readers, stop: func() {},
+	}
+	s.pageSpan.Store(maxPageSpan / 8)
+	s.writer = &writer{
+		store: s, pool: own, cache: newCache(cmp.Or(config.CacheBytes, 16<<20)), stale: true,
+		commands: make(chan *ticket, maxQueued), deliveries: make(chan *ticket, maxQueued), stopped: make(chan struct{}),
+	}
+	for _, p := range config.Projections {
+		s.projectors = append(s.projectors, newProjector(s, p))
+	}
+	return s, nil
+}
+
+func (s *Store) prepare(ctx context.Context) error {
+	if err := migrations.Store.Apply(ctx, s.pool); err != nil {
+		return err
+	}
+	for _, p := range s.projectors {
+		if err := p.install(ctx); err != nil {
+			return fmt.Errorf("read model %s: %w", p.Name, err)
+		}
+	}
+	var head logHead
+	if err := head.scan(s.pool.QueryRow(ctx, selectHead, 0)); err != nil {
+		return err
+	}
+	s.tail.see(head.mark)
+	s.writer.head, s.writer.headTime, s.watchers.position = head.mark, head.at, head.position
+	return nil
+}
+
+// Close stops the store. Commands that are still running fail with [ErrUnavailable].
+func (s *Store) Close() {
+	s.stop()
+	s.running.Wait()
+	s.writer.pool.Close()
+	s.pool.Close()
+}
+
+// Name returns the name of the log.
+func (s *Store) Name() string { return s.name }
+
+// DB returns the store's pool, for plain tables in the same database.
+func (s *Store) DB() *pgxpool.Pool { return s.pool }
+
+// Halted returns a [*HaltError] if the store refuses commands, and otherwise nil.
+func (s *Store) Halted() error {
+	if halt := s.halted.Load(); halt != nil {
+		return halt
+	}
+	return nil
+}
+
+func (s *Store) halt(cause string) error {
+	if s.halted.CompareAndSwap(nil, &HaltError{s.name, cause}) {
+		s.logger.Error("refusing all commands", "error", s.Halted())
+	}
+	return s.Halted()
+}
+
+func (s *Store) unavailable(err error) error {
+	if errors.Is(err, ErrUnavailable) {
+		return err
+	}
+	return fmt.Errorf("the %s database is %w: %w", s.name, ErrUnavailable, err)
+}

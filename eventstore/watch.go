@@ -1,0 +1,126 @@
+package eventstore
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// A Watch waits for one stream to reach a state, whichever process brings it there.
+// Start it before reading the stream, so that no event falls between the two.
+type Watch[S any] struct {
+	store   *Store
+	watcher watcher
+}
+
+// Watch starts collecting the stream's new events. The caller must close it.
+func (a *Aggregate[S]) Watch(store *Store, id string) *Watch[S] {
+	w := &Watch[S]{store: store, watcher: watcher{slot: slot{stream: a.Stream(id), folder: a}}}
+	store.watchers.add(&w.watcher)
+	return w
+}
+
+// Until folds the stream's events onto a state that it had at a version, and returns
+// the first state that is done or, when ctx ends, the latest. Call it once.
+func (w *Watch[S]) Until(ctx context.Context, state S, version int64, done func(S) bool) S {
+	all, one := &w.store.watchers, &w.watcher
+	reached := make(chan struct{})
+
+	all.mu.Lock()
+	one.state, one.version, one.reached = state, version, reached
+	one.done = func(state any) bool { return done(state.(S)) }
+	one.advance()
+	all.mu.Unlock()
+
+	select {
+	case <-reached:
+	case <-ctx.Done():
+	}
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return one.state.(S)
+}
+
+// Close ends the watch.
+func (w *Watch[S]) Close() { w.store.watchers.remove(&w.watcher) }
+
+type watcher struct {
+	slot
+	pending []Record
+	done    func(state any) bool
+	reached chan struct{} // nil before Until and once done
+}
+
+func (w *watcher) advance() {
+	for w.reached != nil {
+		switch {
+		case w.err != nil || w.done(w.state):
+			close(w.reached)
+			w.reached = nil
+		case len(w.pending) == 0:
+			return
+		default:
+			w.replay(&w.pending[0])
+			w.pending = w.pending[1:]
+		}
+	}
+}
+
+// watchers share one follower of the log, so an event costs the same however many wait.
+type watchers struct {
+	mu       sync.Mutex
+	byStream map[string][]*watcher
+	position int64 // used by the follower alone
+}
+
+func (ws *watchers) add(w *watcher) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	if ws.byStream == nil {
+		ws.byStream = map[string][]*watcher{}
+	}
+	ws.byStream[w.stream] = append(ws.byStream[w.stream], w)
+}
+
+func (ws *watchers) remove(w *watcher) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	others := slices.DeleteFunc(ws.byStream[w.stream], func(other *watcher) bool { return other == w })
+	if ws.byStream[w.stream] = others; len(others) == 0 {
+		delete(ws.byStream, w.stream)
+	}
+}
+
+func (ws *watchers) idle() bool {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	return len(ws.byStream) == 0
+}
+
+func (ws *watchers) feed(records []Record) {
+	ws.mu.Lock()
+	defer ws.mu.Unlock()
+	for i := range records {
+		for _, w := range ws.byStream[records[i].Stream] {
+			w.pending = append(w.pending, records[i])
+			w.advance()
+		}
+	}
+}
+
+func (s *Store) feedWatchers(ctx context.Context) {
+	for ws := &s.watchers; ; {
+		head, err := s.await(ctx, ws.position)
+		if err != nil {
+			return
+		}
+		if ws.idle() { // a watch that starts from now on reads these events by itself
+			ws.position = head
+		} else if p, err := s.fetch(ctx, s.pool, Query{After: ws.position}, head); err == nil {
+			ws.feed(p.records)
+			ws.position = p.through
+		} else if !sleep(ctx, s.pollInterval) {
+			return
+		}
+	}
+}

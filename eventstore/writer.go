@@ -1,0 +1,191 @@
+package eventstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"example.com/till/internal/database"
+)
+
+const (
+	maxQueued    = 4096 // commands
+	batchTimeout = 15 * time.Second
+	// For this long after another process wrote, the writer locks the log before it decides.
+	// Two writers that only raced would keep throwing away each other's work.
+	contentionWindow = 500 * time.Millisecond
+)
+
+var errConflict = errors.New("another process wrote first")
+
+// A writer is a store's one goroutine that appends. It takes whatever is waiting,
+// and never waits for more.
+type writer struct {
+	store      *Store
+	pool       *pgxpool.Pool // of one connection, which readers cannot take
+	commands   chan *ticket
+	deliveries chan *ticket // apart, so that a flood of commands cannot shut out the relays
+	stopped    chan struct{}
+
+	head      mark
+	headTime  time.Time
+	cache     *cache
+	inboxes   map[string]inbox
+	stale     bool // the database may be ahead of all the above
+	contended time.Time
+}
+
+type ticket struct {
+	job  job
+	err  error
+	done chan struct{}
+}
+
+func (w *writer) submit(j job, queue chan<- *ticket) error {
+	t := &ticket{job: j, done: make(chan struct{})}
+	select {
+	case queue <- t:
+	default:
+		return ErrOverloaded
+	}
+	select {
+	case <-t.done:
+		return t.err
+	case <-w.stopped:
+		return fmt.Errorf("%w: the store is closed", ErrUnavailable)
+	}
+}
+
+func (w *writer) run(ctx context.Context) {
+	defer close(w.stopped)
+	var waiting []*ticket
+	for ctx.Err() == nil {
+		if len(waiting) == 0 {
+			select {
+			case t := <-w.deliveries:
+				waiting = append(waiting, t)
+			case t := <-w.commands:
+				waiting = append(waiting, t)
+			case <-ctx.Done():
+				return
+			}
+		}
+		for len(w.deliveries) > 0 {
+			waiting = append(waiting, <-w.deliveries)
+		}
+		for len(w.commands) > 0 && len(waiting) < maxQueued {
+			waiting = append(waiting, <-w.commands)
+		}
+		waiting = waiting[w.runOnce(ctx, waiting):]
+	}
+}
+
+// runOnce commits a batch of the first tickets, answers them and returns how many they were.
+func (w *writer) runOnce(ctx context.Context, tickets []*ticket) int {
+	n, err := w.commit(ctx, tickets)
+	if database.IsRejection(err) && n > 1 { // find the job that Postgres objects to
+		half := w.runOnce(ctx, tickets[:n/2])
+		return half + w.runOnce(ctx, tickets[half:n])
+	}
+	if err != nil && !database.IsRejection(err) {
+		n, err = len(tickets), w.store.unavailable(err)
+	}
+	for _, t := range tickets[:n] {
+		if err != nil {
+			t.err = err
+		}
+		close(t.done)
+	}
+	return n
+}
+
+func (w *writer) commit(ctx context.Context, tickets []*ticket) (n int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
+	defer cancel()
+	conn, err := w.pool.Acquire(ctx)
+	if err != nil {
+		return len(tickets), err
+	}
+	defer conn.Release() // which closes a connection that a failure left in a transaction
+	defer w.cache.trim()
+	for {
+		n, err = w.attempt(ctx, conn.Conn(), tickets)
+		w.stale = err != nil
+		if !errors.Is(err, errConflict) {
+			return n, err
+		}
+	}
+}
+
+// attempt decides as many tickets as fit a batch, and stores the outcome.
+func (w *writer) attempt(ctx context.Context, conn *pgx.Conn, tickets []*ticket) (int, error) {
+	if err := w.store.Halted(); err != nil {
+		return len(tickets), err
+	}
+	locked := w.stale || time.Since(w.contended) < contentionWindow || w.store.tail.head() > w.head.position
+	if locked {
+		if err := w.lockAndCatchUp(ctx, conn); err != nil {
+			return len(tickets), err
+		}
+	}
+	b := w.newBatch()
+	for _, t := range tickets {
+		t.err = t.job.prepare(b)
+	}
+	if err := b.load(ctx, conn); err != nil {
+		return len(tickets), err
+	}
+	n, rewinds := b.stageAll(tickets)
+	if rewinds && !locked { // the checkpoints at hand may be old, and nothing else would show it
+		b.revert(0)
+		return n, errConflict
+	}
+	if err := w.append(ctx, conn, b, locked); err != nil {
+		b.revert(0)
+		return n, err
+	}
+	w.advance(b)
+	return n, nil
+}
+
+func (w *writer) newBatch() *batch {
+	now := time.Now().UTC().Truncate(time.Microsecond)
+	if now.Before(w.headTime) {
+		now = w.headTime
+	}
+	return &batch{now: now, cache: w.cache, inboxes: w.inboxes, missing: map[string]*slot{}}
+}
+
+func (w *writer) append(ctx context.Context, conn *pgx.Conn, b *batch, locked bool) error {
+	b.seal(w.head)
+	var queue pgx.Batch
+	var current bool
+	if err := b.queueAppend(&queue, w.head, &current); err != nil {
+		return err
+	}
+	if locked {
+		queue.Queue("COMMIT")
+	}
+	if err := conn.SendBatch(ctx, &queue).Close(); err != nil {
+		return err
+	}
+	if !current {
+		return errConflict
+	}
+	return nil
+}
+
+// advance takes in a batch that is now durable.
+func (w *writer) advance(b *batch) {
+	for _, m := range b.moves {
+		w.inboxes[m.relay] = m.apply(w.inboxes[m.relay])
+	}
+	if len(b.records) > 0 {
+		w.head, w.headTime = b.records[len(b.records)-1].mark(), b.now
+		w.store.tail.add(b.records, true)
+	}
+}
