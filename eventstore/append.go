@@ -3,6 +3,8 @@ package eventstore
 import (
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
+
+	"example.com/till/internal/database"
 )
 
 // queueAppend queues the one statement that stores the batch after head, and has it report
@@ -21,30 +23,22 @@ func (b *batch) queueAppend(queue *pgx.Batch, head mark, current *bool) error {
 	records, moves := b.records, b.moves
 	queue.Queue(`SELECT append_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`,
 		head.position, head.hash[:], b.now,
-		column(records, func(r *Record) int64 { return r.Version }),
-		column(records, func(r *Record) int16 { return int16(r.SchemaVersion) }),
-		column(records, func(r *Record) string { return r.Stream }),
-		column(records, func(r *Record) string { return r.Type }),
-		column(records, func(r *Record) string { return r.Metadata.CorrelationID }),
-		column(records, func(r *Record) string { return r.Metadata.CausationID }),
-		column(records, func(r *Record) string { return r.Metadata.RequestID }),
-		column(records, func(r *Record) string { return r.Metadata.Actor }),
-		column(records, func(r *Record) []byte { return r.Hash[:] }),
-		column(records, func(r *Record) []byte { return r.Data }),
-		column(moves, func(m *move) string { return m.relay }),
-		column(moves, func(m *move) int64 { return m.revision }),
-		column(moves, func(m *move) int64 { return m.to.position }),
-		column(moves, func(m *move) []byte { return m.to.hash[:] }),
-		column(moves, func(m *move) int64 { return m.duplicates }),
+		database.Column(records, func(r *Record) int64 { return r.Version }),
+		database.Column(records, func(r *Record) int16 { return int16(r.SchemaVersion) }),
+		database.Column(records, func(r *Record) string { return r.Stream }),
+		database.Column(records, func(r *Record) string { return r.Type }),
+		database.Column(records, func(r *Record) string { return r.Metadata.CorrelationID }),
+		database.Column(records, func(r *Record) string { return r.Metadata.CausationID }),
+		database.Column(records, func(r *Record) string { return r.Metadata.RequestID }),
+		database.Column(records, func(r *Record) string { return r.Metadata.Actor }),
+		database.Column(records, func(r *Record) []byte { return r.Hash[:] }),
+		database.Column(records, func(r *Record) []byte { return r.Data }),
+		database.Column(moves, func(m *move) string { return m.relay }),
+		database.Column(moves, func(m *move) int64 { return m.revision }),
+		database.Column(moves, func(m *move) int64 { return m.to.position }),
+		database.Column(moves, func(m *move) []byte { return m.to.hash[:] }),
+		database.Column(moves, func(m *move) int64 { return m.duplicates }),
 		extras,
 	).QueryRow(scan)
 	return nil
-}
-
-func column[R, V any](rows []R, field func(*R) V) []V {
-	values := make([]V, len(rows))
-	for i := range rows {
-		values[i] = field(&rows[i])
-	}
-	return values
 }

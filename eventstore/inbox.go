@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
+
+	"example.com/till/internal/database"
 )
 
 // An inbox is a relay's checkpoint in its consumer's database.
@@ -66,7 +68,7 @@ func (b *batch) loadParked(ctx context.Context, db querier) error {
 	rows, _ := db.Query(ctx, `
 		SELECT asked.* FROM unnest($1::text[], $2::text[]) asked (relay, id),
 		LATERAL (SELECT FROM dead_letters WHERE relay = asked.relay AND correlation_id = asked.id LIMIT 1) found`,
-		column(b.asked, func(c *correlation) string { return c.relay }), column(b.asked, func(c *correlation) string { return c.id }))
+		database.Column(b.asked, func(c *correlation) string { return c.relay }), database.Column(b.asked, func(c *correlation) string { return c.id }))
 	b.parked = map[correlation]bool{}
 	var c correlation
 	_, err := pgx.ForEachRow(rows, []any{&c.relay, &c.id}, func() error {

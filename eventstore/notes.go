@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+
+	"example.com/till/internal/database"
 )
 
 // Notes are named texts that belong to a stream but are kept out of its events,
@@ -35,10 +37,13 @@ func (s Stream[S]) Note(owner string, notes Notes) {
 
 // Notes returns the notes of each id's stream, in order.
 func (a *Aggregate[S]) Notes(ctx context.Context, store *Store, ids ...string) ([]Notes, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
 	rows, _ := store.pool.Query(ctx, `
 		SELECT wanted.n, found.* FROM unnest($1::text[]) WITH ORDINALITY wanted (stream, n),
 		LATERAL (SELECT name, value FROM notes WHERE stream = wanted.stream OFFSET 0) found`,
-		column(ids, func(id *string) string { return a.Stream(*id) }))
+		database.Column(ids, func(id *string) string { return a.Stream(*id) }))
 	notes := make([]Notes, len(ids))
 	var n int
 	var name, value string

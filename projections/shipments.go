@@ -1,0 +1,85 @@
+package projections
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"example.com/till/aggregates/events"
+	"example.com/till/aggregates/shipment"
+	"example.com/till/eventstore"
+	"example.com/till/internal/database"
+)
+
+// Shipments has a row for each shipment that was requested. Only manual ones ever change
+// or need looking up, so instant ones stay out of all indexes but the first.
+var Shipments = &eventstore.Projection{
+	Name: "shipments", Version: 1,
+	Table: `
+		CREATE TABLE shipments (
+			position bigint PRIMARY KEY, order_id uuid NOT NULL, manual boolean NOT NULL,
+			customer_id text COLLATE "C" NOT NULL, status text NOT NULL, tracking_number text COLLATE "C");
+		CREATE UNIQUE INDEX ON shipments (order_id) WHERE manual`,
+	Indexes: `
+		CREATE INDEX ON shipments (status, position) WHERE manual;
+		CREATE INDEX ON shipments (tracking_number) WHERE manual`,
+	Events: shipment.Events,
+	Apply:  applyShipments,
+}
+
+type shipmentRow struct {
+	position int64
+	shipment.Shipment
+}
+
+func applyShipments(queue *pgx.Batch, facts []eventstore.Fact) {
+	var requested, decided []shipmentRow
+	for _, fact := range facts {
+		row := shipmentRow{fact.Position, shipment.Evolve(shipment.Shipment{}, fact.Event)}
+		if fact.Version > 1 {
+			decided = append(decided, row)
+		} else if _, isTombstone := fact.Event.(events.ShipmentCancelled); !isTombstone {
+			requested = append(requested, row)
+		}
+	}
+	queue.Queue(`
+		INSERT INTO shipments SELECT position, id::uuid, status = 'pending', customer, status, nullif(tracking, '')
+		FROM unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::text[]) r (id, status, tracking, position, customer)`,
+		append(outcomesOf(requested),
+			database.Column(requested, func(r *shipmentRow) int64 { return r.position }),
+			database.Column(requested, func(r *shipmentRow) string { return r.Customer }))...)
+	if len(decided) > 0 {
+		queue.Queue(`
+			UPDATE shipments s SET status = r.status, tracking_number = nullif(tracking, '')
+			FROM unnest($1::text[], $2::text[], $3::text[]) r (id, status, tracking)
+			WHERE s.order_id = r.id::uuid AND s.manual`, outcomesOf(decided)...)
+	}
+}
+
+func outcomesOf(rows []shipmentRow) []any {
+	return []any{
+		database.Column(rows, func(r *shipmentRow) string { return r.Order }),
+		database.Column(rows, func(r *shipmentRow) string { return string(r.Status) }),
+		database.Column(rows, func(r *shipmentRow) string { return r.TrackingNumber }),
+	}
+}
+
+// ShipmentsIn lists the orders of shipments with a status, or of all, oldest first.
+func ShipmentsIn(ctx context.Context, store *eventstore.Store, status shipment.Status, after int64, limit int) ([]Ref, error) {
+	var where database.Where
+	where.And(`position > ?`, after)
+	if status == shipment.Dispatched {
+		where.And(`status = 'dispatched'`)
+	} else if status != "" {
+		where.And(`status = ? AND manual`, string(status))
+	}
+	return page[Ref](ctx, store, Shipments, `SELECT order_id::text, position FROM shipments`, &where, "position", limit)
+}
+
+// TrackedOrder returns the newest order whose manual shipment has the tracking number, or "".
+// An empty customer stands for any.
+func TrackedOrder(ctx context.Context, store *eventstore.Store, customer, trackingNumber string) (string, error) {
+	return firstOrZero(eventstore.Select(ctx, store, Shipments, pgx.RowTo[string], `
+		SELECT order_id::text FROM shipments WHERE manual AND tracking_number = $1 AND $2 IN ('', customer_id)
+		ORDER BY position + 0 DESC LIMIT 1`, trackingNumber, customer))
+}

@@ -1,0 +1,66 @@
+// Package inventory keeps stock, and reserves it for orders so that no unit is sold twice.
+package inventory
+
+import (
+	"context"
+
+	"example.com/till/aggregates/allowance"
+	"example.com/till/aggregates/events"
+	"example.com/till/aggregates/reservation"
+	"example.com/till/aggregates/stock"
+	"example.com/till/eventstore"
+	"example.com/till/projections"
+)
+
+// The service's streams.
+var (
+	Reservations = &eventstore.Aggregate[reservation.Reservation]{Name: "reservation", Events: reservation.Events, Evolve: reservation.Evolve}
+	Stocks       = &eventstore.Aggregate[stock.Stock]{Name: "stock", Events: stock.Events, Evolve: stock.Evolve, Snapshot: 1}
+	Allowances   = &eventstore.Aggregate[allowance.Allowance]{Name: "allowance", Events: allowance.Events, Evolve: allowance.Evolve, Snapshot: 1}
+	Receipts     = &eventstore.Aggregate[stock.Adjustment]{Name: "receipt", Events: stock.AdjustmentEvents, Evolve: stock.EvolveAdjustment}
+	WriteOffs    = &eventstore.Aggregate[stock.Adjustment]{Name: "writeoff", Events: stock.AdjustmentEvents, Evolve: stock.EvolveAdjustment}
+)
+
+// Projections are the service's read models.
+var Projections = []*eventstore.Projection{projections.StockLevels}
+
+// A Service takes commands about stock.
+type Service struct{ store *eventstore.Store }
+
+// New returns the service on its store.
+func New(store *eventstore.Store) *Service { return &Service{store} }
+
+// Receive adds stock, once for each id.
+func (s *Service) Receive(ctx context.Context, asked stock.Adjustment) (_ stock.Adjustment, replayed bool, _ error) {
+	return s.adjust(ctx, Receipts, stock.Stock.Receive, asked)
+}
+
+// WriteOff removes stock, once for each id.
+func (s *Service) WriteOff(ctx context.Context, asked stock.Adjustment) (_ stock.Adjustment, replayed bool, _ error) {
+	return s.adjust(ctx, WriteOffs, stock.Stock.WriteOff, asked)
+}
+
+func (s *Service) adjust(
+	ctx context.Context, kind *eventstore.Aggregate[stock.Adjustment],
+	rule func(stock.Stock, stock.Adjustment) ([]events.Event, error), asked stock.Adjustment,
+) (made stock.Adjustment, replayed bool, err error) {
+	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+		record, shelf := kind.Load(tx, asked.ID), Stocks.Load(tx, asked.SKU)
+		return func() (err error) {
+			made = record.State()
+			if replayed, err = made.Repeats(asked); replayed || err != nil {
+				return err
+			}
+			err = shelf.Apply(rule(shelf.State(), asked))
+			made, made.Available = asked, shelf.State().Available
+			record.Append(stock.Adjusted(made))
+			return err
+		}
+	})
+	return made, replayed, err
+}
+
+// Level returns how much of a product there is, and whether it has ever had stock.
+func (s *Service) Level(ctx context.Context, sku string) (projections.Level, bool, error) {
+	return projections.LevelOf(ctx, s.store, sku)
+}

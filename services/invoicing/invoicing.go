@@ -1,0 +1,59 @@
+// Package invoicing issues one invoice for each completed order, numbered without gaps.
+package invoicing
+
+import (
+	"context"
+	"time"
+
+	"example.com/till/aggregates/events"
+	"example.com/till/aggregates/invoice"
+	"example.com/till/eventstore"
+	"example.com/till/projections"
+)
+
+// The service's streams.
+var (
+	Invoices = &eventstore.Aggregate[invoice.Invoice]{Name: "invoice", Events: invoice.Events, Evolve: invoice.Evolve}
+	Counters = &eventstore.Aggregate[invoice.Series]{Name: "counter", Events: invoice.SeriesEvents, Evolve: invoice.EvolveSeries, Snapshot: 1}
+)
+
+// Projections are the service's read models.
+var Projections = []*eventstore.Projection{projections.Invoices}
+
+// A Service issues invoices in the shop's currency.
+type Service struct {
+	store    *eventstore.Store
+	currency string
+}
+
+// New returns the service on its store.
+func New(store *eventstore.Store, currency string) *Service { return &Service{store, currency} }
+
+// FromOrders is what invoicing hears from orders.
+func (s *Service) FromOrders() []eventstore.Reaction {
+	return []eventstore.Reaction{eventstore.On(s.issue)} // OrderCompleted
+}
+
+func (s *Service) issue(tx *eventstore.Tx, e events.OrderCompleted) eventstore.Decide {
+	bill, series := Invoices.Load(tx, e.Order), Counters.Load(tx, "invoices")
+	return func() error {
+		issued, numbered := bill.State().Issue(e, series.State(), s.currency, tx.Now())
+		bill.Append(issued...)
+		series.Append(numbered...)
+		return nil
+	}
+}
+
+// GetAll returns the invoice of each order. One that has not been issued has the number 0.
+func (s *Service) GetAll(ctx context.Context, orders ...string) ([]invoice.Invoice, error) {
+	return Invoices.Get(ctx, s.store, orders...)
+}
+
+// List returns the orders invoiced in a range of time and after a position, by number.
+func (s *Service) List(ctx context.Context, from, to time.Time, after int64, limit int) ([]projections.Ref, error) {
+	span, err := projections.SpanOf(ctx, s.store, from, to)
+	if err != nil {
+		return nil, err
+	}
+	return projections.InvoicesIn(ctx, s.store, span.Past(after), limit)
+}

@@ -1,0 +1,94 @@
+// Package orders runs the checkout saga. It asks the other services for each step by an event,
+// and goes on only when they have answered by one.
+package orders
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"example.com/till/aggregates/events"
+	"example.com/till/aggregates/order"
+	"example.com/till/eventstore"
+	"example.com/till/migrations"
+	"example.com/till/projections"
+)
+
+// Orders are the streams "order-{id}".
+var Orders = &eventstore.Aggregate[order.Order]{Name: "order", Events: order.Events, Evolve: order.Evolve}
+
+// Projections are the service's read models.
+var Projections = []*eventstore.Projection{projections.OrderStatus}
+
+// A Service takes and answers for orders.
+type Service struct {
+	store  *eventstore.Store
+	terms  order.Terms
+	idSalt uuid.UUID
+
+	// StopWaiting has every call that waits for an order return it as it is.
+	StopWaiting context.CancelFunc
+	waiting     context.Context
+}
+
+// Open starts the service on its store. The first start fixes the currency; another is refused.
+func Open(ctx context.Context, store *eventstore.Store, terms order.Terms, currency string) (*Service, error) {
+	if err := migrations.Orders.Apply(ctx, store.DB()); err != nil {
+		return nil, err
+	}
+	if _, err := store.DB().Exec(ctx, `INSERT INTO shop (currency) VALUES ($1) ON CONFLICT DO NOTHING`, currency); err != nil {
+		return nil, err
+	}
+	s := &Service{store: store, terms: terms}
+	var stored string
+	if err := store.DB().QueryRow(ctx, `SELECT currency, id_salt FROM shop`).Scan(&stored, &s.idSalt); err != nil {
+		return nil, err
+	}
+	if stored != currency {
+		return nil, fmt.Errorf("this shop keeps its books in %s, so the currency cannot be %s", stored, currency)
+	}
+	s.waiting, s.StopWaiting = context.WithCancel(context.Background())
+	return s, nil
+}
+
+// IDSalt is the shop's secret namespace for order ids that are derived from idempotency keys.
+func (s *Service) IDSalt() uuid.UUID { return s.idSalt }
+
+// FromInventory is what orders hears from inventory.
+func (s *Service) FromInventory() []eventstore.Reaction {
+	return []eventstore.Reaction{
+		hear(s, func(e events.StockReserved) string { return e.Order }),
+		hear(s, func(e events.StockReservationFailed) string { return e.Order }),
+		hear(s, func(e events.StockReleased) string { return e.Order }),
+	}
+}
+
+// FromWallet is what orders hears from the wallet.
+func (s *Service) FromWallet() []eventstore.Reaction {
+	return []eventstore.Reaction{
+		hear(s, func(e events.PaymentProcessed) string { return e.Order }),
+		hear(s, func(e events.PaymentFailed) string { return e.Order }),
+		hear(s, func(e events.PaymentRefunded) string { return e.Order }),
+		hear(s, func(e events.PaymentVoided) string { return e.Order }),
+	}
+}
+
+// FromShipping is what orders hears from shipping.
+func (s *Service) FromShipping() []eventstore.Reaction {
+	return []eventstore.Reaction{
+		hear(s, func(e events.ShipmentDispatched) string { return e.Order }),
+		hear(s, func(e events.ShipmentFailed) string { return e.Order }),
+		hear(s, func(e events.ShipmentCancelled) string { return e.Order }),
+	}
+}
+
+func hear[E events.Event](s *Service, orderOf func(E) string) eventstore.Reaction {
+	return eventstore.On(func(tx *eventstore.Tx, answer E) eventstore.Decide {
+		o := Orders.Load(tx, orderOf(answer))
+		return func() error {
+			o.Append(o.State().Hear(answer, s.terms, tx.Now())...)
+			return nil
+		}
+	})
+}

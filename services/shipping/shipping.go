@@ -1,0 +1,85 @@
+// Package shipping alone decides whether an order's goods leave: at once if they are instant,
+// and otherwise on the warehouse's word, unless a cancellation got there first.
+package shipping
+
+import (
+	"context"
+
+	"example.com/till/aggregates/events"
+	"example.com/till/aggregates/shipment"
+	"example.com/till/eventstore"
+	"example.com/till/projections"
+)
+
+// Shipments are the streams "shipment-{order}".
+var Shipments = &eventstore.Aggregate[shipment.Shipment]{Name: "shipment", Events: shipment.Events, Evolve: shipment.Evolve}
+
+// Projections are the service's read models.
+var Projections = []*eventstore.Projection{projections.Shipments}
+
+// FromOrders is what shipping hears from orders.
+var FromOrders = []eventstore.Reaction{
+	eventstore.On(ship),           // ShipmentRequested
+	eventstore.On(cancel),         // CancellationRequested
+	eventstore.On(cancelIfForced), // OrderFailed
+}
+
+func ship(tx *eventstore.Tx, e events.ShipmentRequested) eventstore.Decide {
+	parcel := Shipments.Load(tx, e.Order)
+	return func() error {
+		parcel.Append(parcel.State().Request(e)...)
+		return nil
+	}
+}
+
+func cancel(tx *eventstore.Tx, e events.CancellationRequested) eventstore.Decide {
+	parcel := Shipments.Load(tx, e.Order)
+	return func() error {
+		parcel.Append(parcel.State().Cancel(e.Order, e.Customer)...)
+		return nil
+	}
+}
+
+// Any other failure comes before the request to ship, or after shipping's own answer.
+func cancelIfForced(tx *eventstore.Tx, e events.OrderFailed) eventstore.Decide {
+	if e.Reason != events.Forced {
+		return nil
+	}
+	return cancel(tx, events.CancellationRequested{Order: e.Order, Customer: e.Customer, Reason: e.Reason})
+}
+
+// A Service takes the warehouse's commands.
+type Service struct{ store *eventstore.Store }
+
+// New returns the service on its store.
+func New(store *eventstore.Store) *Service { return &Service{store} }
+
+// Dispatch records that a pending shipment leaves. Hand the parcel over only if it succeeds.
+func (s *Service) Dispatch(ctx context.Context, order, trackingNumber string) error {
+	return s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+		parcel := Shipments.Load(tx, order)
+		return func() error { return parcel.Apply(parcel.State().Dispatch(trackingNumber)) }
+	})
+}
+
+// Fail records that a pending shipment cannot be sent.
+func (s *Service) Fail(ctx context.Context, order, reason string) error {
+	return s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+		parcel := Shipments.Load(tx, order)
+		return func() error {
+			if parcel.State().Status == shipment.Pending {
+				parcel.Note(parcel.State().Customer, eventstore.Notes{reasonNote: reason})
+			}
+			return parcel.Apply(parcel.State().Fail())
+		}
+	})
+}
+
+// AwaitDecision returns once the order's shipment is decided, ctx has ended or shipping proves to be down.
+func (s *Service) AwaitDecision(ctx context.Context, order string) {
+	watch := Shipments.Watch(s.store, order)
+	defer watch.Close()
+	if state, version, err := Shipments.Latest(ctx, s.store, order); err == nil {
+		watch.Until(ctx, state, version, shipment.Shipment.Decided)
+	}
+}
