@@ -30,7 +30,7 @@ func EvolveConsumption(_ Consumption, event events.Event) Consumption {
 
 // Repeats reports whether the units have been used up. It refuses a different request under the same id.
 func (c Consumption) Repeats(asked Consumption) (bool, error) {
-	if c.ID != "" && (c.SKU != asked.SKU || c.Quantity != asked.Quantity) {
+	if c.ID != "" && (c.Customer != asked.Customer || c.SKU != asked.SKU || c.Quantity != asked.Quantity) {
 		return false, refusal.KeyReused()
 	}
 	return c.ID != "", nil

@@ -56,6 +56,9 @@ func (h Holding) Credit(customer string, line events.Line) []events.Event {
 
 // Debit takes units away. Those that stay keep their average cost.
 func (h Holding) Debit(customer, sku string, quantity value.Quantity) ([]events.Event, error) {
+	if quantity <= 0 {
+		return nil, refusal.NotPositive(refusal.InvalidQuantity, "quantity")
+	}
 	if quantity > h.Quantity {
 		return nil, refusal.OfField(refusal.OverHolding, "quantity", "the customer holds only %v of %s", h.Quantity, sku)
 	}

@@ -86,9 +86,17 @@ func (DispatchedAfterFailure) EventType() string { return "DispatchedAfterFailur
 
 // Events are those of an order's stream.
 var Events = []events.Event{
-	events.OrderSubmitted{}, events.PaymentRequested{}, events.ShipmentRequested{}, events.OrderCompleted{},
-	events.CancellationRequested{}, events.OrderFailed{}, events.ReleaseRequested{}, events.RefundRequested{},
-	ReleaseConfirmed{}, RefundConfirmed{}, DispatchedAfterFailure{},
+	events.OrderSubmitted{},
+	events.PaymentRequested{},
+	events.ShipmentRequested{},
+	events.OrderCompleted{},
+	events.CancellationRequested{},
+	events.OrderFailed{},
+	events.ReleaseRequested{},
+	events.RefundRequested{},
+	ReleaseConfirmed{},
+	RefundConfirmed{},
+	DispatchedAfterFailure{},
 }
 
 // Evolve returns the order after the event.

@@ -30,6 +30,9 @@ func (o Order) Place(r Request, quoted []events.Line, terms Terms, now time.Time
 		}
 		return nil, nil
 	}
+	if len(quoted) == 0 {
+		return nil, refusal.OfField(refusal.Invalid, "lines", "must not be empty")
+	}
 	var total value.Amount
 	for _, line := range quoted {
 		if total += line.Total; !value.InRange(total) {

@@ -2,6 +2,7 @@
 package product
 
 import (
+	"bytes"
 	"encoding/json"
 	"reflect"
 
@@ -51,15 +52,39 @@ func (p Product) Exists() bool { return p.SKU != "" }
 func (p Product) List(next Product) ([]events.Event, error) {
 	switch {
 	case next.Step <= 0:
-		return nil, refusal.OfField(refusal.Invalid, "step", "must be above 0")
+		return nil, refusal.NotPositive(refusal.Invalid, "step")
+	case next.Price < 0:
+		return nil, refusal.Negative("price")
+	case next.MaxPerCustomer < 0:
+		return nil, refusal.Negative("max_per_customer")
+	case next.BuybackPrice != nil && *next.BuybackPrice < 0:
+		return nil, refusal.Negative("buyback_price")
 	case next.BuybackPrice != nil && next.Fulfilment != Instant:
 		return nil, refusal.OfField(refusal.Invalid, "buyback_price", "only instant products can be bought back")
 	case next.BuybackPrice != nil && *next.BuybackPrice > next.Price:
 		return nil, refusal.OfField(refusal.Invalid, "buyback_price", "must be at most the price, %v", next.Price)
-	case reflect.DeepEqual(p, next):
+	case p.sameAs(next):
 		return nil, nil
 	}
 	return events.One(Listed(next)), nil
+}
+
+// sameAs compares attributes by what they say, because storing them changes spaces and escapes.
+func (p Product) sameAs(other Product) bool {
+	if reflect.DeepEqual(decoded(p.Attributes), decoded(other.Attributes)) {
+		other.Attributes = p.Attributes
+	}
+	return reflect.DeepEqual(p, other)
+}
+
+// decoded returns the value of a JSON text, with its numbers exact, or the text itself if it is not JSON.
+func decoded(text json.RawMessage) (v any) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	if decoder.Decode(&v) != nil {
+		return string(text)
+	}
+	return v
 }
 
 // CheckQuantity refuses a quantity that is not a positive multiple of the product's step.

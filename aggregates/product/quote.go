@@ -43,6 +43,9 @@ func (p Product) line(ownPrice *value.Price) events.Line {
 }
 
 func add(line *events.Line, w events.Wanted, i int) (err error) {
+	if line.UnitPrice < 0 {
+		return refusal.Negative(field(i, "unit_price"))
+	}
 	if !value.Same(w.UnitPrice, line.OwnPrice()) {
 		return refusal.OfField(refusal.Invalid, field(i, "unit_price"), "all lines of %s must have the same price", w.SKU)
 	}

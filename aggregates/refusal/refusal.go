@@ -46,6 +46,12 @@ func KeyReused() error {
 	return New(IdempotencyConflict, "this Idempotency-Key was already used for a different request")
 }
 
+// NotPositive refuses a number that is 0 or less.
+func NotPositive(code Code, field string) error { return OfField(code, field, "must be above 0") }
+
+// Negative refuses a number that is less than 0.
+func Negative(field string) error { return OfField(Invalid, field, "must not be negative") }
+
 func (e *Error) Error() string {
 	if e.Field == "" {
 		return e.Message

@@ -87,6 +87,9 @@ func (s Shipment) Cancel(order, customer string) []events.Event {
 
 // Dispatch lets the warehouse hand the parcel over. Saying so again changes nothing.
 func (s Shipment) Dispatch(trackingNumber string) ([]events.Event, error) {
+	if trackingNumber == "" {
+		return nil, refusal.OfField(refusal.Invalid, "tracking_number", "must not be empty")
+	}
 	if s.Status == Dispatched && s.TrackingNumber == trackingNumber {
 		return nil, nil
 	}

@@ -64,6 +64,9 @@ func Evolve(s Stock, event events.Event) Stock {
 
 // Receive adds units.
 func (s Stock) Receive(a Adjustment) ([]events.Event, error) {
+	if a.Quantity <= 0 {
+		return nil, refusal.NotPositive(refusal.InvalidQuantity, "quantity")
+	}
 	if a.Available = value.Add(s.Available, a.Quantity); !value.InRange(a.Available) {
 		return nil, refusal.OfField(refusal.TooLarge, "quantity", "the stock of %s %v", a.SKU, value.ErrTooLarge)
 	}
@@ -72,6 +75,9 @@ func (s Stock) Receive(a Adjustment) ([]events.Event, error) {
 
 // WriteOff removes units, but none that an order has reserved.
 func (s Stock) WriteOff(a Adjustment) ([]events.Event, error) {
+	if a.Quantity <= 0 {
+		return nil, refusal.NotPositive(refusal.InvalidQuantity, "quantity")
+	}
 	if a.Available = s.Available - a.Quantity; a.Available < 0 {
 		return nil, refusal.OfField(refusal.InsufficientStock, "quantity", "only %v of %s are in stock and not reserved", s.Available, a.SKU)
 	}
@@ -88,7 +94,7 @@ func EvolveAdjustment(_ Adjustment, event events.Event) Adjustment {
 
 // Repeats reports whether the adjustment has been made. It refuses a different one under the same id.
 func (a Adjustment) Repeats(asked Adjustment) (bool, error) {
-	if a.ID != "" && a.Quantity != asked.Quantity {
+	if a.ID != "" && (a.SKU != asked.SKU || a.Quantity != asked.Quantity) {
 		return false, refusal.KeyReused()
 	}
 	return a.ID != "", nil

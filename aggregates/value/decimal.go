@@ -113,6 +113,15 @@ func (p Price) AppendText(text []byte) ([]byte, error) { return format(text, p),
 // AppendText writes no trailing zeros.
 func (q Quantity) AppendText(text []byte) ([]byte, error) { return format(text, q), nil }
 
+// MarshalText is for encoders that ignore AppendText and would write the scaled integer.
+func (a Amount) MarshalText() ([]byte, error) { return a.AppendText(nil) }
+
+// MarshalText writes what AppendText does.
+func (p Price) MarshalText() ([]byte, error) { return p.AppendText(nil) }
+
+// MarshalText writes what AppendText does.
+func (q Quantity) MarshalText() ([]byte, error) { return q.AppendText(nil) }
+
 // UnmarshalText reads a stored amount.
 func (a *Amount) UnmarshalText(text []byte) error { return parse(a, string(text)) }
 

@@ -29,7 +29,7 @@ func EvolveTransfer(_ Transfer, event events.Event) Transfer { return Transfer(e
 
 // Repeats reports whether the transfer has been made. It refuses a different one under the same id.
 func (t Transfer) Repeats(asked Transfer) (bool, error) {
-	if t.ID != "" && (t.Amount != asked.Amount || t.Source != asked.Source) {
+	if t.ID != "" && (t.Customer != asked.Customer || t.Amount != asked.Amount || t.Source != asked.Source) {
 		return false, refusal.KeyReused()
 	}
 	return t.ID != "", nil

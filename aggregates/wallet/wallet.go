@@ -76,6 +76,9 @@ func Evolve(w Wallet, event events.Event) Wallet {
 
 // Deposit adds credit from outside.
 func (w Wallet) Deposit(t Transfer) ([]events.Event, error) {
+	if t.Amount <= 0 {
+		return nil, refusal.NotPositive(refusal.Invalid, "amount")
+	}
 	if !value.InRange(value.Add(w.Balance, t.Amount)) {
 		return nil, refusal.OfField(refusal.TooLarge, "amount", "the balance %v", value.ErrTooLarge)
 	}
@@ -84,6 +87,9 @@ func (w Wallet) Deposit(t Transfer) ([]events.Event, error) {
 
 // Withdraw pays credit out.
 func (w Wallet) Withdraw(t Transfer) ([]events.Event, error) {
+	if t.Amount <= 0 {
+		return nil, refusal.NotPositive(refusal.Invalid, "amount")
+	}
 	if t.Amount > w.Balance {
 		return nil, refusal.OfField(refusal.InsufficientFunds, "amount", "the wallet holds only %v", w.Balance)
 	}
