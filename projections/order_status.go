@@ -26,8 +26,14 @@ var OrderStatus = &eventstore.Projection{
 		CREATE INDEX ON order_status (position) WHERE NOT settled;
 		CREATE INDEX ON order_status (deadline) WHERE deadline IS NOT NULL`,
 	Events: []eventstore.Event{
-		events.OrderSubmitted{}, events.PaymentRequested{}, events.ShipmentRequested{}, events.OrderCompleted{},
-		events.CancellationRequested{}, events.OrderFailed{}, order.ReleaseConfirmed{}, order.RefundConfirmed{},
+		events.OrderSubmitted{},
+		events.PaymentRequested{},
+		events.ShipmentRequested{},
+		events.OrderCompleted{},
+		events.CancellationRequested{},
+		events.OrderFailed{},
+		order.ReleaseConfirmed{},
+		order.RefundConfirmed{},
 	},
 	Apply: applyOrderStatus,
 }

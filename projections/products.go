@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"example.com/till/aggregates/product"
-	"example.com/till/aggregates/value"
 	"example.com/till/eventstore"
 	"example.com/till/internal/database"
 )
@@ -42,15 +41,13 @@ func applyProducts(queue *pgx.Batch, facts []eventstore.Fact) {
 		database.Column(rows, func(p *row) int64 { return int64(p.Price) }),
 		database.Column(rows, func(p *row) int64 { return int64(p.Step) }),
 		database.Column(rows, func(p *row) string { return string(p.Fulfilment) }),
-		database.Column(rows, func(p *row) *int64 { return optional(p.BuybackPrice) }),
+		database.Column(rows, func(p *row) *int64 { return (*int64)(p.BuybackPrice) }),
 		database.Column(rows, func(p *row) bool { return p.TrackStock }),
 		database.Column(rows, func(p *row) int64 { return int64(p.MaxPerCustomer) }),
 		database.Column(rows, func(p *row) string { return string(p.Attributes) }),
 		database.Column(rows, func(p *row) bool { return p.Active }),
 		database.Column(rows, func(p *row) string { return strings.ToLower(p.SKU + "\n" + p.Name) }))
 }
-
-func optional(price *value.Price) *int64 { return (*int64)(price) }
 
 // A ProductFilter selects products.
 type ProductFilter struct {
@@ -59,11 +56,13 @@ type ProductFilter struct {
 	After    string // a SKU
 }
 
-// SKUs lists products by SKU. Letter case is folded in Go, as the database's locale may know only ASCII.
-func SKUs(ctx context.Context, store *eventstore.Store, f ProductFilter, limit int) ([]string, error) {
+// FindProducts lists products by SKU. Letter case is folded in Go, as the database's locale may know only ASCII.
+func FindProducts(ctx context.Context, store *eventstore.Store, f ProductFilter, limit int) ([]product.Product, error) {
 	literal := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 	words := strings.Fields(strings.ToLower(f.Search))
-	return eventstore.Select(ctx, store, Products, pgx.RowTo[string],
-		`SELECT sku FROM products WHERE sku > $1 AND (active OR $2) AND search LIKE ALL ($3::text[]) ORDER BY sku LIMIT $4`,
+	return eventstore.Select(ctx, store, Products, pgx.RowToStructByPos[product.Product], `
+		SELECT sku, name, (price * 10000)::bigint, (step * 10000)::bigint, fulfilment, (buyback_price * 10000)::bigint,
+		       track_stock, coalesce(max_per_customer * 10000, 0)::bigint, attributes, active
+		FROM products WHERE sku > $1 AND (active OR $2) AND search LIKE ALL ($3::text[]) ORDER BY sku LIMIT $4`,
 		f.After, f.Inactive, database.Column(words, func(word *string) string { return "%" + literal.Replace(*word) + "%" }), limit)
 }

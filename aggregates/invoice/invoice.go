@@ -20,6 +20,9 @@ type Invoice struct {
 	IssuedAt time.Time     `json:"issued_at"`
 }
 
+// Exists reports whether the invoice has been issued.
+func (i Invoice) Exists() bool { return i.Number != 0 }
+
 // Issued is the one event of an invoice's stream.
 type Issued Invoice
 
@@ -34,7 +37,7 @@ func Evolve(_ Invoice, event events.Event) Invoice { return Invoice(event.(Issue
 // Issue bills the order under the next number of the series, unless it has been billed.
 // The two outcomes must be stored together.
 func (i Invoice) Issue(order events.OrderCompleted, series Series, currency string, now time.Time) (issued, numbered []events.Event) {
-	if i.Number != 0 {
+	if i.Exists() {
 		return nil, nil
 	}
 	number := series.Last + 1

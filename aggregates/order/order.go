@@ -55,7 +55,8 @@ func (o Order) Ended() bool { return o.Status == Completed || o.Status == Failed
 // Settled reports whether the order has completed, or has failed and holds nothing.
 func (o Order) Settled() bool { return o.Status == Completed || o.StockBack && o.MoneyBack }
 
-func (o Order) parcel() []events.Line {
+// Parcel returns the lines that a warehouse must send, or nil.
+func (o Order) Parcel() []events.Line {
 	if !slices.ContainsFunc(o.Lines, func(line events.Line) bool { return line.Manual }) {
 		return nil
 	}

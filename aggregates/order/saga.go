@@ -41,7 +41,7 @@ func (o Order) hearInventory(answer events.Event, terms Terms, now time.Time) []
 func (o Order) hearWallet(answer events.Event, terms Terms, now time.Time) []events.Event {
 	switch e := answer.(type) {
 	case events.PaymentProcessed:
-		parcel, allowed := o.parcel(), terms.Shipping
+		parcel, allowed := o.Parcel(), terms.Shipping
 		if len(parcel) > 0 {
 			allowed = terms.ManualShipping
 		}

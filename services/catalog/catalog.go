@@ -43,7 +43,7 @@ func (s *Service) Quote(ctx context.Context, wanted []events.Wanted) ([]events.L
 	for i, w := range wanted {
 		skus[i] = w.SKU
 	}
-	products, err := s.GetAll(ctx, skus...)
+	products, err := s.getAll(ctx, skus...)
 	if err != nil {
 		return nil, err
 	}
@@ -52,16 +52,16 @@ func (s *Service) Quote(ctx context.Context, wanted []events.Wanted) ([]events.L
 
 // Get returns a product, active or not.
 func (s *Service) Get(ctx context.Context, sku string) (product.Product, error) {
-	found, err := s.GetAll(ctx, sku)
+	found, err := s.getAll(ctx, sku)
 	if err == nil && !found[0].Exists() {
 		err = refusal.New(refusal.NotFound, "there is no product %q", sku)
 	}
 	return found[0], err
 }
 
-// GetAll returns a product for each SKU. It is a command that appends nothing, so all
+// getAll returns a product for each SKU. It is a command that appends nothing, so all
 // waiting callers share the store's cache and one check that the cache is current.
-func (s *Service) GetAll(ctx context.Context, skus ...string) ([]product.Product, error) {
+func (s *Service) getAll(ctx context.Context, skus ...string) ([]product.Product, error) {
 	streams, products := make([]eventstore.Stream[product.Product], len(skus)), make([]product.Product, len(skus))
 	err := s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		for i, sku := range skus {
@@ -77,9 +77,9 @@ func (s *Service) GetAll(ctx context.Context, skus ...string) ([]product.Product
 	return products, err
 }
 
-// List returns SKUs in order.
-func (s *Service) List(ctx context.Context, filter projections.ProductFilter, limit int) ([]string, error) {
-	return projections.SKUs(ctx, s.store, filter, limit)
+// List returns products by SKU.
+func (s *Service) List(ctx context.Context, filter projections.ProductFilter, limit int) ([]product.Product, error) {
+	return projections.FindProducts(ctx, s.store, filter, limit)
 }
 
 // A PriceChange is a product's prices from a time on.

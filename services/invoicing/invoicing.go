@@ -44,7 +44,20 @@ func (s *Service) issue(tx *eventstore.Tx, e events.OrderCompleted) eventstore.D
 	}
 }
 
-// GetAll returns the invoice of each order. One that has not been issued has the number 0.
+// Get returns an order's invoice, waiting up to wait for it to exist.
+func (s *Service) Get(ctx context.Context, order string, wait time.Duration) (invoice.Invoice, error) {
+	watch := Invoices.Watch(s.store, order)
+	defer watch.Close()
+	found, version, err := Invoices.Latest(ctx, s.store, order)
+	if err != nil {
+		return found, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	return watch.Until(ctx, found, version, invoice.Invoice.Exists), nil
+}
+
+// GetAll returns the invoice of each order.
 func (s *Service) GetAll(ctx context.Context, orders ...string) ([]invoice.Invoice, error) {
 	return Invoices.Get(ctx, s.store, orders...)
 }

@@ -11,7 +11,6 @@ import (
 	"example.com/till/aggregates/events"
 	"example.com/till/aggregates/order"
 	"example.com/till/eventstore"
-	"example.com/till/migrations"
 	"example.com/till/projections"
 )
 
@@ -34,9 +33,6 @@ type Service struct {
 
 // Open starts the service on its store. The first start fixes the currency; another is refused.
 func Open(ctx context.Context, store *eventstore.Store, terms order.Terms, currency string) (*Service, error) {
-	if err := migrations.Orders.Apply(ctx, store.DB()); err != nil {
-		return nil, err
-	}
 	if _, err := store.DB().Exec(ctx, `INSERT INTO shop (currency) VALUES ($1) ON CONFLICT DO NOTHING`, currency); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,102 @@
+// Package api is the gateway: it authenticates a request, checks its fields, and calls the
+// owning service in process. Bad input changes nothing, and no internal detail leaves in an answer.
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+	"golang.org/x/sync/semaphore"
+
+	"example.com/till/aggregates/value"
+	"example.com/till/eventstore"
+	"example.com/till/services/catalog"
+	"example.com/till/services/identity"
+	"example.com/till/services/inventory"
+	"example.com/till/services/invoicing"
+	"example.com/till/services/orders"
+	"example.com/till/services/shipping"
+	"example.com/till/services/wallet"
+)
+
+// A Shop is all that the gateway calls.
+type Shop struct {
+	Orders    *orders.Service
+	Inventory *inventory.Service
+	Wallet    *wallet.Service
+	Shipping  *shipping.Service
+	Invoicing *invoicing.Service
+	Catalog   *catalog.Service
+	Identity  *identity.Service
+	Stores    []*eventstore.Store
+
+	Version    string
+	Currency   string
+	OrderLimit value.Amount
+}
+
+type gateway struct {
+	Shop
+	logger   *slog.Logger
+	router   *chi.Mux
+	api      huma.API
+	capacity *semaphore.Weighted
+}
+
+// New returns the handler of every route.
+func New(shop Shop, logger *slog.Logger) http.Handler {
+	configureHuma()
+	g := &gateway{Shop: shop, logger: logger, router: chi.NewRouter(), capacity: semaphore.NewWeighted(maxInFlight)}
+	g.router.Use(publicCatalog)
+	g.router.NotFound(noRoute)
+	g.router.MethodNotAllowed(g.noMethod)
+	g.api = humachi.New(g.router, humaConfig(shop.Version))
+
+	g.orderRoutes()
+	g.walletRoutes()
+	g.productRoutes()
+	g.stockRoutes()
+	g.customerRoutes()
+	g.shipmentRoutes()
+	g.invoiceRoutes()
+	g.healthRoutes()
+	return g
+}
+
+// These settings exist only as huma's package variables.
+var configureHuma = sync.OnceFunc(func() {
+	huma.ValidateStrictCasing = true
+	huma.DefaultArrayNullable = false
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		return problemOf(status, message, causes)
+	}
+	huma.NewErrorWithContext = func(ctx huma.Context, status int, message string, causes ...error) huma.StatusError {
+		p := problemOf(status, message, causes)
+		r, w := humachi.Unwrap(ctx)
+		p.attach(w, r)
+		return p
+	}
+})
+
+func humaConfig(version string) huma.Config {
+	return huma.Config{
+		OpenAPI: &huma.OpenAPI{
+			OpenAPI: "3.1.0",
+			Info:    &huma.Info{Title: "Till", Version: version, Description: "Checkout for shops that sell for prepaid credit."},
+			Components: &huma.Components{
+				Schemas: huma.NewMapRegistry("#/components/schemas/", schemaName),
+				SecuritySchemes: map[string]*huma.SecurityScheme{
+					"key":    {Type: "apiKey", In: "header", Name: keyHeader},
+					"bearer": {Type: "http", Scheme: "bearer"},
+				},
+			},
+		},
+		OpenAPIPath:   "/openapi",
+		Formats:       map[string]huma.Format{"application/json": strictJSON, "json": strictJSON},
+		DefaultFormat: "application/json",
+	}
+}

@@ -1,0 +1,106 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/till/eventstore"
+	"example.com/till/services/identity"
+)
+
+const (
+	requestIDHeader    = "X-Request-Id"
+	maxRequestIDLength = 200
+)
+
+// A call is one request on its way through the gateway.
+type call struct {
+	http.ResponseWriter
+	id       string
+	wait     time.Duration
+	caller   identity.Caller
+	customer string // the caller, or whom an admin acts as; empty for an admin as such
+	status   int
+	failure  error // for the log, never for the caller
+}
+
+type callKey struct{}
+
+func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
+
+func (c *call) WriteHeader(status int) {
+	c.status = status
+	c.ResponseWriter.WriteHeader(status)
+}
+
+func (c *call) Unwrap() http.ResponseWriter { return c.ResponseWriter }
+
+// ServeHTTP names, admits and logs every request.
+func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c := &call{ResponseWriter: w, id: requestID(r), wait: preferredWait(r.Header.Values("Prefer")), status: http.StatusOK}
+	w.Header().Set(requestIDHeader, c.id)
+	r = r.WithContext(context.WithValue(r.Context(), callKey{}, c))
+	defer g.finish(c, r, time.Now())
+
+	if r.URL.Path != livePath { // a busy process is not a dead one
+		if !g.capacity.TryAcquire(1) {
+			writeError(c, r, eventstore.ErrOverloaded)
+			return
+		}
+		defer g.capacity.Release(1)
+	}
+	g.router.ServeHTTP(c, r)
+}
+
+func (g *gateway) finish(c *call, r *http.Request, start time.Time) {
+	if cause := recover(); cause != nil {
+		writeError(c, r, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+	}
+	level, attrs := slog.LevelInfo, append(make([]slog.Attr, 0, 6),
+		slog.String("method", r.Method), slog.String("path", r.URL.Path), slog.Int("status", c.status),
+		slog.Duration("took", time.Since(start).Round(time.Microsecond)), slog.String("request_id", c.id))
+	switch {
+	case c.failure != nil && c.status == http.StatusInternalServerError:
+		level, attrs = slog.LevelError, append(attrs, slog.Any("error", c.failure))
+	case c.failure != nil:
+		level, attrs = slog.LevelWarn, append(attrs, slog.Any("error", c.failure))
+	case strings.HasPrefix(r.URL.Path, "/health"):
+		level = slog.LevelDebug
+	}
+	if handler := g.logger.Handler(); handler.Enabled(r.Context(), level) { // as Logger.Log, less its walk up the stack
+		record := slog.NewRecord(time.Now(), level, "request", 0)
+		record.AddAttrs(attrs...)
+		_ = handler.Handle(r.Context(), record)
+	}
+}
+
+// requestID keeps the caller's id if it is fit for a header, a log line and an event.
+func requestID(r *http.Request) string {
+	id := r.Header.Get(requestIDHeader)
+	if id != "" && len(id) <= maxRequestIDLength && !strings.ContainsFunc(id, func(c rune) bool { return c < ' ' || c > '~' }) {
+		return id
+	}
+	return strconv.FormatUint(rand.Uint64()|1<<63, 36)
+}
+
+const maxWait = 60 * time.Second
+
+// preferredWait reads "Prefer: wait=N". As RFC 7240 has it, what is not understood is ignored.
+func preferredWait(headers []string) time.Duration {
+	for _, header := range headers {
+		for preference := range strings.FieldsFuncSeq(header, func(c rune) bool { return c == ',' || c == ';' }) {
+			if name, text, _ := strings.Cut(preference, "="); strings.EqualFold(strings.TrimSpace(name), "wait") {
+				seconds, _ := strconv.ParseUint(strings.Trim(text, ` "`), 10, 16) // the largest value, if out of range
+				return min(time.Duration(seconds)*time.Second, maxWait)
+			}
+		}
+	}
+	return 0
+}

@@ -1,0 +1,58 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"example.com/till/aggregates/refusal"
+	"example.com/till/eventstore"
+)
+
+// Each request takes one place, and one more for each bytesPerPlace of its body.
+// When no place is free, the answer is 503 at once.
+const (
+	maxInFlight   = 4096
+	bytesPerPlace = 8 << 10
+)
+
+// admitBody takes the body's share of the capacity, which the caller must release.
+// A body of unknown length is read first, taking its share as it comes.
+func (g *gateway) admitBody(w http.ResponseWriter, r *http.Request) (places int64, err error) {
+	if r.ContentLength < 0 {
+		if err := g.measureBody(w, r); err != nil {
+			return 0, err
+		}
+	}
+	if r.ContentLength > maxBodyBytes {
+		return 0, refusal.New(bodyTooLarge, "the body is over the limit of 1 MiB")
+	}
+	if places = r.ContentLength / bytesPerPlace; !g.capacity.TryAcquire(places) {
+		return 0, eventstore.ErrOverloaded
+	}
+	return places, nil
+}
+
+func (g *gateway) measureBody(w http.ResponseWriter, r *http.Request) error {
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(bodyReadTimeout))
+	var body bytes.Buffer
+	var places int64
+	defer func() { g.capacity.Release(places) }()
+	for body.Len() <= maxBodyBytes {
+		if _, err := io.CopyN(&body, r.Body, bytesPerPlace); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return refusal.New(malformed, "the body could not be read")
+		}
+		if !g.capacity.TryAcquire(1) {
+			return eventstore.ErrOverloaded
+		}
+		places++
+	}
+	r.Body, r.ContentLength = io.NopCloser(&body), int64(body.Len())
+	_ = control.SetReadDeadline(time.Time{})
+	return nil
+}

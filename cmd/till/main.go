@@ -1,0 +1,75 @@
+// Command till is a checkout backend for shops that sell for prepaid credit.
+// It exits with 0 when done, 1 on a failure and 2 on wrong usage.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"example.com/till/internal/app"
+)
+
+type commandLine struct {
+	Serve   serveCommand   `cmd:"" help:"Migrate the databases and run the shop."`
+	Migrate migrateCommand `cmd:"" help:"Create and migrate the databases, then exit."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+
+	LogLevel  slog.Level `default:"info" help:"debug, info, warn or error. Requests are logged at info."`
+	LogFormat string     `default:"text" enum:"text,json" help:"text or json."`
+}
+
+// A terminal is where a command writes: its result to out, all else to the log.
+type terminal struct {
+	out    io.Writer
+	logger *slog.Logger
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) (status int) {
+	var line commandLine
+	parser := kong.Must(&line, kong.Name("till"), kong.Description("Checkout for shops that sell for prepaid credit."),
+		kong.DefaultEnvars("TILL"), kong.Writers(stdout, stderr), kong.BindTo(ctx, (*context.Context)(nil)))
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(stderr, "till: %v\nRun \"till --help\" for usage.\n", err)
+		return 2
+	}
+	log := newLogBuffer(stderr)
+	defer log.flush()
+	if err := command.Run(terminal{stdout, newLogger(log, line.LogLevel, line.LogFormat)}); err != nil {
+		fmt.Fprintf(log, "till: %v\n", err)
+		return 1
+	}
+	return 0
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(t terminal) error {
+	_, err := fmt.Fprintln(t.out, "till", app.Version())
+	return err
+}
+
+type migrateCommand struct {
+	app.Databases `embed:"" group:"Databases"`
+}
+
+func (c *migrateCommand) Run(ctx context.Context, t terminal) error {
+	if err := app.Migrate(ctx, c.Databases, t.logger); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(t.out, "The databases are up to date.")
+	return err
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"runtime/debug"
+
+	"example.com/till/internal/app"
+)
+
+type serveCommand struct {
+	Listen     string `default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to answer HTTP (127.0.0.1:8080)."`
+	app.Config `embed:""`
+}
+
+func (c *serveCommand) Run(ctx context.Context, t terminal) (err error) {
+	tuneCollector()
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	shop, err := app.Open(ctx, c.Config, t.logger)
+	if err != nil {
+		return unlessInterrupted(ctx, err)
+	}
+	defer func() { err = errors.Join(err, shop.Close()) }()
+
+	key, err := shop.Identity.MakeAdminKey(ctx)
+	if err != nil {
+		return err
+	}
+	if key != "" {
+		fmt.Fprintf(t.out, "Admin key (shown only this once): %s\n", key)
+	}
+	fmt.Fprintf(t.out, "Till is running.\n  API      http://%[1]s/api/v1\n  OpenAPI  http://%[1]s/openapi.json\n  Health   http://%[1]s/health\n", listener.Addr())
+	return shop.Serve(ctx, listener)
+}
+
+func unlessInterrupted(ctx context.Context, err error) error {
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+// tuneCollector spends memory, up to a bound, on collecting less often. The usual variables override it.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(400 << 20)
+	}
+}

@@ -1,0 +1,116 @@
+// Package app is the one wiring of Till, for the command line and for tests alike.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/till/api"
+	"example.com/till/eventstore"
+	"example.com/till/services/catalog"
+	"example.com/till/services/identity"
+	"example.com/till/services/inventory"
+	"example.com/till/services/invoicing"
+	"example.com/till/services/orders"
+	"example.com/till/services/shipping"
+	"example.com/till/services/wallet"
+)
+
+// An App is a shop's services on their databases.
+type App struct {
+	api.Shop
+	logs    *Logs
+	logger  *slog.Logger
+	relays  []*eventstore.Relay
+	answers []*eventstore.Relay // those of the relays that lead to orders
+}
+
+// Open migrates the databases and connects the services. The caller must close the app.
+func Open(ctx context.Context, config Config, logger *slog.Logger) (*App, error) {
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	logs, err := OpenLogs(ctx, config.Databases, logger)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{logs: logs, logger: logger}
+	if err := a.wire(ctx, config); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *App) wire(ctx context.Context, config Config) (err error) {
+	l := a.logs
+	a.Shop = api.Shop{
+		Inventory: inventory.New(l.Inventory), Wallet: wallet.New(l.Wallet), Shipping: shipping.New(l.Shipping),
+		Invoicing: invoicing.New(l.Invoicing, config.Currency), Catalog: catalog.New(l.Catalog), Stores: l.All,
+		Version: Version(), Currency: config.Currency, OrderLimit: config.OrderLimit,
+	}
+	if a.Orders, err = orders.Open(ctx, l.Orders, config.terms(), config.Currency); err != nil {
+		return err
+	}
+	if a.Identity, err = identity.Open(ctx, l.databases.configs["identity"], config.AdminKey); err != nil {
+		return fmt.Errorf("opening identity: %w", err)
+	}
+	for _, link := range []struct {
+		source, consumer *eventstore.Store
+		reactions        []eventstore.Reaction
+	}{
+		{l.Orders, l.Inventory, inventory.FromOrders},
+		{l.Orders, l.Wallet, wallet.FromOrders},
+		{l.Orders, l.Shipping, shipping.FromOrders},
+		{l.Orders, l.Invoicing, a.Invoicing.FromOrders()},
+		{l.Inventory, l.Orders, a.Orders.FromInventory()},
+		{l.Wallet, l.Orders, a.Orders.FromWallet()},
+		{l.Shipping, l.Orders, a.Orders.FromShipping()},
+	} {
+		relay, err := eventstore.NewRelay(ctx, link.source, link.consumer, link.reactions...)
+		if err != nil {
+			return err
+		}
+		if a.relays = append(a.relays, relay); link.consumer == l.Orders {
+			a.answers = append(a.answers, relay)
+		}
+	}
+	return nil
+}
+
+// work runs the relays, the read models and the deadlines until ctx ends.
+func (a *App) work(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return eventstore.RunRelays(ctx, a.logger, a.relays...) })
+	group.Go(func() error {
+		a.Orders.RunDeadlines(ctx, a.logger, a.answers)
+		return nil
+	})
+	for _, store := range a.Stores {
+		group.Go(func() error {
+			store.RunProjections(ctx)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// Close lets go of the databases.
+func (a *App) Close() error {
+	if a.Identity != nil {
+		a.Identity.Close()
+	}
+	return a.logs.Close()
+}
+
+// Version returns the release that this binary was built from.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}

@@ -1,0 +1,53 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/till/api"
+)
+
+const (
+	// At shutdown, callers who wait for an order get this long to see it end.
+	waitGrace = time.Second
+	// Requests that are still running after this are cut off.
+	shutdownLimit = 10 * time.Second
+)
+
+// Serve answers requests and does the background work until ctx ends. Then it
+// finishes the requests in flight before it stops the work that they may be waiting for.
+func (a *App) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler: api.New(a.Shop, a.logger), ErrorLog: slog.NewLogLogger(a.logger.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error { return a.work(working) })
+	group.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	<-ctx.Done()
+	a.shutDown(context.WithoutCancel(ctx), server)
+	stopWork()
+	return group.Wait()
+}
+
+func (a *App) shutDown(ctx context.Context, server *http.Server) {
+	defer time.AfterFunc(waitGrace, a.Orders.StopWaiting).Stop()
+	ctx, cancel := context.WithTimeout(ctx, shutdownLimit)
+	defer cancel()
+	if server.Shutdown(ctx) != nil {
+		a.logger.Warn("cutting off requests that did not finish", "after", shutdownLimit)
+		_ = server.Close()
+	}
+}
