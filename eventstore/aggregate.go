@@ -33,7 +33,7 @@ func (a *Aggregate[S]) Get(ctx context.Context, store *Store, ids ...string) ([]
 		slots[i] = newSlot(a, a.Stream(id))
 	}
 	if err := load(ctx, store.pool, slots); err != nil {
-		return nil, err
+		return nil, store.classify(err)
 	}
 	states := make([]S, len(ids))
 	for i, s := range slots {
@@ -49,7 +49,7 @@ func (a *Aggregate[S]) Get(ctx context.Context, store *Store, ids ...string) ([]
 func (a *Aggregate[S]) Latest(ctx context.Context, store *Store, id string) (state S, version int64, err error) {
 	s := newSlot(a, a.Stream(id))
 	err = load(ctx, store.pool, []*slot{s})
-	return s.state.(S), s.version, cmp.Or(err, s.err)
+	return s.state.(S), s.version, cmp.Or(store.classify(err), s.err)
 }
 
 // A Stream is one aggregate inside a command. Its methods may be called only by the decision.

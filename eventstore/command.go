@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"time"
 )
 
@@ -95,8 +96,9 @@ func (tx *Tx) mustBeDeciding() {
 func (tx *Tx) append(s *slot, event Event) {
 	eventType := event.EventType()
 	data, err := encode(event)
-	if named(s.folder.known(), eventType) == nil {
-		err = fmt.Errorf("it is not among the Events of %s", s.stream)
+	// The very type, since Evolve would fold a pointer now and the decoded value after a restart.
+	if reflect.TypeOf(named(s.folder.known(), eventType)) != reflect.TypeOf(event) {
+		err = fmt.Errorf("%T is not among the Events of %s", event, s.stream)
 	}
 	if err != nil {
 		tx.err = cmp.Or(tx.err, fmt.Errorf("%s cannot be stored: %w", eventType, err))

@@ -34,10 +34,11 @@ func (r *Relay) DeadLetters(ctx context.Context, after int64, limit int) ([]Dead
 // letters selects among the first letters of each correlation id.
 func (r *Relay) letters(ctx context.Context, condition string, args ...any) ([]DeadLetter, error) {
 	rows, _ := r.consumer.pool.Query(ctx, `
-		SELECT id, record, error, parked_at, queue.length - 1 FROM dead_letters d,
-		LATERAL (SELECT min(id), count(*) FROM dead_letters WHERE relay = d.relay AND correlation_id = d.correlation_id) queue (first, length)
-		WHERE relay = $1 AND id = queue.first AND `+condition, append([]any{r.name}, args...)...)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (letter DeadLetter, err error) {
+		SELECT id, record, error, parked_at, (SELECT count(*) - 1 FROM dead_letters WHERE relay = d.relay AND correlation_id = d.correlation_id)
+		FROM dead_letters d
+		WHERE relay = $1 AND id = (SELECT id FROM dead_letters WHERE relay = d.relay AND correlation_id = d.correlation_id ORDER BY id LIMIT 1)
+		AND `+condition, append([]any{r.name}, args...)...)
+	letters, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (letter DeadLetter, err error) {
 		var record []byte
 		if err := row.Scan(&letter.ID, &record, &letter.Error, &letter.ParkedAt, &letter.Waiting); err != nil {
 			return letter, err
@@ -45,6 +46,7 @@ func (r *Relay) letters(ctx context.Context, condition string, args ...any) ([]D
 		letter.ParkedAt = letter.ParkedAt.UTC()
 		return letter, json.Unmarshal(record, &letter.Record)
 	})
+	return letters, r.consumer.classify(err)
 }
 
 // Retry delivers a dead letter again and then, in order, the events that wait behind it.
@@ -56,7 +58,7 @@ func (r *Relay) Retry(ctx context.Context, id int64) error {
 	}
 	for err == nil && len(letters) > 0 {
 		if err = r.retry(ctx, letters[0]); err == nil {
-			letters, err = r.letters(ctx, `correlation_id = $2`, letters[0].Record.Metadata.CorrelationID)
+			letters, err = r.letters(ctx, `correlation_id = $2 ORDER BY id LIMIT 1`, letters[0].Record.Metadata.CorrelationID)
 		}
 	}
 	return err
@@ -70,6 +72,9 @@ func (r *Relay) retry(ctx context.Context, letter DeadLetter) error {
 	if !isOwnFault(err) {
 		return err
 	}
-	_, unsaved := r.consumer.pool.Exec(ctx, `UPDATE dead_letters SET error = $2 WHERE id = $1`, letter.ID, storable(err.Error()))
+	saved, unsaved := r.consumer.pool.Exec(ctx, `UPDATE dead_letters SET error = $2 WHERE id = $1`, letter.ID, storable(err.Error()))
+	if unsaved == nil && saved.RowsAffected() == 0 { // another retry got there first
+		return nil
+	}
 	return errors.Join(fmt.Errorf("event %d of %s failed again: %w", letter.Record.Position, r.source.name, err), unsaved)
 }

@@ -54,7 +54,7 @@ func (a *Aggregate[S]) Notes(ctx context.Context, store *Store, ids ...string) (
 		notes[n-1][name] = value
 		return nil
 	})
-	return notes, err
+	return notes, store.classify(err)
 }
 
 // Erase deletes an owner's notes, and keeps out any that commands still bring.
@@ -63,5 +63,5 @@ func (s *Store) Erase(ctx context.Context, owner string) error {
 	queue.Queue(`SELECT take_lock('log')`)
 	queue.Queue(`INSERT INTO erased_owners VALUES ($1) ON CONFLICT DO NOTHING`, owner)
 	queue.Queue(`DELETE FROM notes WHERE owner = $1`, owner)
-	return s.pool.SendBatch(ctx, &queue).Close()
+	return s.classify(s.pool.SendBatch(ctx, &queue).Close())
 }

@@ -41,7 +41,8 @@ func Select[Row any](ctx context.Context, s *Store, p *Projection, scan pgx.RowT
 		return nil, err
 	}
 	rows, _ := s.pool.Query(ctx, sql, args...)
-	return pgx.CollectRows(rows, scan)
+	found, err := pgx.CollectRows(rows, scan)
+	return found, s.classify(err)
 }
 
 // RunProjections keeps the store's read models close to the head until ctx ends.

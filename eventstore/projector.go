@@ -37,12 +37,13 @@ func (p *projector) run(ctx context.Context) {
 			return
 		}
 		head := p.store.tail.head()
-		err := p.reach(ctx, head)
-		if err == nil {
+		err := p.reach(ctx, head, batchTimeout)
+		switch {
+		case err == nil:
 			reached = head
-		} else if !sleep(ctx, maxBackoff) {
+		case !sleep(ctx, maxBackoff):
 			return
-		} else if !failing && !errors.Is(err, errPaused) {
+		case !failing && !errors.Is(err, errPaused):
 			p.store.logger.Warn("a read model is waiting", "name", p.Name, "error", err)
 		}
 		failing = err != nil
@@ -54,13 +55,13 @@ func (p *projector) reachHead(ctx context.Context) error {
 	defer cancel()
 	var head, position int64
 	var version int
-	err := p.store.pool.QueryRow(ctx, `SELECT (SELECT coalesce(max(position), 0) FROM events), position, version FROM projections WHERE name = $1`,
+	err := p.store.pool.QueryRow(ctx, `SELECT `+lastPosition+`, position, version FROM projections WHERE name = $1`,
 		p.Name).Scan(&head, &position, &version)
 	if err == nil {
 		err = p.checkVersion(version)
 	}
 	if err == nil && position < head {
-		err = p.reach(ctx, head)
+		err = p.reach(ctx, head, catchUpLimit)
 	}
 	if err != nil {
 		return fmt.Errorf("the read model %s is %w: %w", p.Name, ErrUnavailable, err)
@@ -68,9 +69,9 @@ func (p *projector) reachHead(ctx context.Context) error {
 	return p.store.Halted()
 }
 
-// reach steps until the model includes the committed position.
-func (p *projector) reach(ctx context.Context, position int64) error {
-	for {
+// reach steps until the model includes the committed position. Each step may take stepLimit.
+func (p *projector) reach(ctx context.Context, position int64, stepLimit time.Duration) error {
+	for ctx.Err() == nil {
 		select {
 		case p.turn <- struct{}{}:
 		case <-ctx.Done():
@@ -78,7 +79,7 @@ func (p *projector) reach(ctx context.Context, position int64) error {
 		}
 		var err error
 		if p.position < position {
-			err = p.step(ctx, max(position, p.store.tail.head()))
+			err = p.step(ctx, max(position, p.store.tail.head()), stepLimit)
 		}
 		reached := p.position >= position
 		<-p.turn
@@ -86,11 +87,12 @@ func (p *projector) reach(ctx context.Context, position int64) error {
 			return err
 		}
 	}
+	return ctx.Err()
 }
 
 // step applies the next page. It outlives a reader who gives up, since others wait for it too.
-func (p *projector) step(ctx context.Context, head int64) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), batchTimeout)
+func (p *projector) step(ctx context.Context, head int64, limit time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer cancel()
 	position, err := inTransaction(ctx, p.store, func(tx pgx.Tx) (int64, error) {
 		stored, err := p.lock(ctx, tx)

@@ -15,6 +15,9 @@ const (
 	readTimeout   = 15 * time.Second
 )
 
+// lastPosition avoids max(), whose plan for a table of a few rows reads the whole index.
+const lastPosition = `coalesce((SELECT position FROM events ORDER BY position DESC LIMIT 1), 0)`
+
 // A Query selects records of a log.
 type Query struct {
 	After  int64    // a position
@@ -33,6 +36,7 @@ func (q *Query) selectsAll() bool { return len(q.Types) == 0 && q.Prefix == "" }
 // or, when following, for ever. It stops at the first error. It holds no connection
 // between batches, so a slow reader delays nobody. The batches must not be changed.
 func (s *Store) Read(ctx context.Context, q Query) iter.Seq2[[]Record, error] {
+	q.After = max(q.After, 0)
 	return func(yield func([]Record, error) bool) {
 		head, err := s.Head(ctx)
 		for q := q; err == nil && (q.After < head || q.Follow); {
@@ -64,7 +68,7 @@ func (s *Store) await(ctx context.Context, position int64) (int64, error) {
 		case <-ctx.Done():
 			return 0, ctx.Err()
 		case <-s.writer.stopped:
-			return 0, fmt.Errorf("%w: the store is closed", ErrUnavailable)
+			return 0, errClosed
 		}
 	}
 }
@@ -83,7 +87,7 @@ func (s *Store) fetch(ctx context.Context, db querier, q Query, head int64) (pag
 	}
 	p, err := s.fetchStored(ctx, db, &q, head)
 	if err != nil || !q.selectsAll() {
-		return p, err
+		return p, s.classify(err)
 	}
 	if int64(len(p.records)) != p.through-q.After {
 		return page{}, fmt.Errorf("the %s log lacks events between positions %d and %d", s.name, q.After+1, p.through)
@@ -149,7 +153,7 @@ func (s *Store) ReadStream(ctx context.Context, stream string, after int64, limi
 		records, weight = append(records, *r), weight+r.weight()
 		return weight < maxPageWeight
 	})
-	return records, err
+	return records, s.classify(err)
 }
 
 // PositionBefore returns the last position recorded before t, or 0.
@@ -157,12 +161,12 @@ func (s *Store) ReadStream(ctx context.Context, stream string, after int64, limi
 func (s *Store) PositionBefore(ctx context.Context, t time.Time) (position int64, err error) {
 	err = s.pool.QueryRow(ctx, `
 		WITH RECURSIVE search (low, high) AS (
-			SELECT 0::bigint, coalesce(max(position), 0) FROM events
+			SELECT 0::bigint, `+lastPosition+`
 			UNION ALL
 			SELECT CASE WHEN early THEN middle ELSE low END, CASE WHEN early THEN high ELSE middle - 1 END
 			FROM search, LATERAL (SELECT (low + high + 1) / 2) m (middle),
 			     LATERAL (SELECT recorded_at < $1 FROM events WHERE position = middle LIMIT 1) e (early)
 			WHERE low < high)
 		SELECT max(low) FROM search`, t.Add(time.Microsecond-1).Truncate(time.Microsecond)).Scan(&position)
-	return position, err
+	return position, s.classify(err)
 }

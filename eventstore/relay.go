@@ -41,7 +41,9 @@ func NewRelay(ctx context.Context, source, consumer *Store, reactions ...Reactio
 		}
 		r.reactions[eventType] = reaction
 	}
-	if _, err := consumer.pool.Exec(ctx, `INSERT INTO checkpoints (name) VALUES ($1) ON CONFLICT DO NOTHING`, r.name); err != nil {
+	// ON CONFLICT alone would wait for a frozen process that has updated the row.
+	const register = `INSERT INTO checkpoints (name) SELECT $1 WHERE NOT EXISTS (SELECT FROM checkpoints WHERE name = $1) ON CONFLICT DO NOTHING`
+	if _, err := consumer.pool.Exec(ctx, register, r.name); err != nil {
 		return nil, fmt.Errorf("registering relay %s: %w", r.name, err)
 	}
 	if _, err := r.checkpoint(ctx); err != nil && source.Halted() == nil {

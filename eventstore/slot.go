@@ -24,7 +24,7 @@ func (a *Aggregate[S]) fold(state any, event Event) any { return a.Evolve(state.
 
 func (a *Aggregate[S]) restore(snapshot []byte) (any, error) {
 	var state S
-	err := json.Unmarshal(snapshot, &state, json.RejectUnknownMembers(true))
+	err := guard(func() error { return json.Unmarshal(snapshot, &state, json.RejectUnknownMembers(true)) })
 	return state, err
 }
 
@@ -68,7 +68,11 @@ func (s *slot) advance(event Event, r *Record) {
 
 // snapshot returns the state as JSON, or nil if that would not read back as the same state.
 func (s *slot) snapshot() []byte {
-	data, err := json.Marshal(s.state, json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true))
+	var data []byte
+	err := guard(func() (err error) {
+		data, err = json.Marshal(s.state, json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true))
+		return err
+	})
 	if err != nil {
 		return nil
 	}

@@ -21,6 +21,8 @@ var (
 	ErrUnavailable = errors.New("unavailable")
 	// ErrOverloaded means that too many commands are waiting. This one was not run.
 	ErrOverloaded = errors.New("too many commands are waiting")
+
+	errClosed = fmt.Errorf("%w: the store is closed", ErrUnavailable)
 )
 
 // A HaltError means that the log has lost events that others acted on: it was restored
@@ -162,6 +164,14 @@ func (s *Store) halt(cause string) error {
 		s.logger.Error("refusing all commands", "error", s.Halted())
 	}
 	return s.Halted()
+}
+
+// classify makes an outage an [ErrUnavailable], and leaves any other result as it is.
+func (s *Store) classify(err error) error {
+	if database.IsOutage(err) {
+		return s.unavailable(err)
+	}
+	return err
 }
 
 func (s *Store) unavailable(err error) error {

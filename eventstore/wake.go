@@ -81,7 +81,7 @@ func (w waker) listen(ctx context.Context) {
 	for ctx.Err() == nil {
 		err := w.listenOnce(ctx)
 		w.store.logger.Debug("not listening for wake-ups", "error", err)
-		sleep(ctx, w.store.pollInterval)
+		sleep(ctx, min(w.store.pollInterval, maxBackoff))
 	}
 }
 

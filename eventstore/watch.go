@@ -21,7 +21,7 @@ func (a *Aggregate[S]) Watch(store *Store, id string) *Watch[S] {
 }
 
 // Until folds the stream's events onto a state that it had at a version, and returns
-// the first state that is done or, when ctx ends, the latest. Call it once.
+// the first state that is done or, when ctx ends or the store closes, the latest. Call it once.
 func (w *Watch[S]) Until(ctx context.Context, state S, version int64, done func(S) bool) S {
 	all, one := &w.store.watchers, &w.watcher
 	reached := make(chan struct{})
@@ -35,9 +35,11 @@ func (w *Watch[S]) Until(ctx context.Context, state S, version int64, done func(
 	select {
 	case <-reached:
 	case <-ctx.Done():
+	case <-w.store.writer.stopped:
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
+	one.reached = nil
 	return one.state.(S)
 }
 
@@ -48,13 +50,13 @@ type watcher struct {
 	slot
 	pending []Record
 	done    func(state any) bool
-	reached chan struct{} // nil before Until and once done
+	reached chan struct{} // nil unless Until is waiting
 }
 
 func (w *watcher) advance() {
 	for w.reached != nil {
 		switch {
-		case w.err != nil || w.done(w.state):
+		case w.err != nil || w.isDone():
 			close(w.reached)
 			w.reached = nil
 		case len(w.pending) == 0:
@@ -64,6 +66,12 @@ func (w *watcher) advance() {
 			w.pending = w.pending[1:]
 		}
 	}
+}
+
+// isDone counts a panic as done: the condition runs on the follower that all watches share.
+func (w *watcher) isDone() (done bool) {
+	w.err = guard(func() error { done = w.done(w.state); return nil })
+	return done || w.err != nil
 }
 
 // watchers share one follower of the log, so an event costs the same however many wait.

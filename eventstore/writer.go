@@ -3,7 +3,7 @@ package eventstore
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -49,6 +49,8 @@ func (w *writer) submit(j job, queue chan<- *ticket) error {
 	t := &ticket{job: j, done: make(chan struct{})}
 	select {
 	case queue <- t:
+	case <-w.stopped:
+		return errClosed
 	default:
 		return ErrOverloaded
 	}
@@ -56,7 +58,7 @@ func (w *writer) submit(j job, queue chan<- *ticket) error {
 	case <-t.done:
 		return t.err
 	case <-w.stopped:
-		return fmt.Errorf("%w: the store is closed", ErrUnavailable)
+		return errClosed
 	}
 }
 
@@ -80,7 +82,7 @@ func (w *writer) run(ctx context.Context) {
 		for len(w.commands) > 0 && len(waiting) < maxQueued {
 			waiting = append(waiting, <-w.commands)
 		}
-		waiting = waiting[w.runOnce(ctx, waiting):]
+		waiting = slices.Delete(waiting, 0, w.runOnce(ctx, waiting))
 	}
 }
 
