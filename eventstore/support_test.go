@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -36,7 +37,7 @@ func TestMain(m *testing.M) {
 
 type option = func(*eventstore.Config)
 
-func named(name string) option          { return func(c *eventstore.Config) { c.Name = name } }
+func named(name string) option         { return func(c *eventstore.Config) { c.Name = name } }
 func pollEvery(d time.Duration) option { return func(c *eventstore.Config) { c.PollInterval = d } }
 
 func projecting(projections ...*eventstore.Projection) option {
@@ -186,5 +187,12 @@ func is(t testing.TB, err, want error) {
 	t.Helper()
 	if !errors.Is(err, want) {
 		t.Fatalf("got the error %v, want %v", err, want)
+	}
+}
+
+func says(t testing.TB, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Fatalf("got the error %v, want one that says %q", err, want)
 	}
 }
