@@ -1,15 +1,46 @@
 package eventstore
 
 import (
+	"context"
+
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"example.com/till/internal/database"
 )
 
-// queueAppend queues the one statement that stores the batch after head, and has it report
-// whether head and checkpoints were still current. A batch that stores nothing is only checked.
-func (b *batch) queueAppend(queue *pgx.Batch, head mark, current *bool) error {
+// append commits the batch, or returns errConflict if it was decided on what is no longer current.
+// A small batch is one statement. A large one has that statement do all but its events, which it then copies.
+func (w *writer) append(ctx context.Context, conn *pgx.Conn, b *batch, inTransaction bool) error {
+	b.seal(w.head)
+	inserted, copies := b.records, len(b.records) >= copyFrom
+	var queue pgx.Batch
+	if copies {
+		if inserted = nil; !inTransaction {
+			queue.Queue("BEGIN")
+		}
+	}
+	var current bool
+	if err := b.queueAppend(&queue, w.head, inserted, &current); err != nil {
+		return err
+	}
+	if inTransaction && !copies {
+		queue.Queue("COMMIT")
+	}
+	switch err := conn.SendBatch(ctx, &queue).Close(); {
+	case err != nil:
+		return err
+	case !current:
+		return errConflict // the next attempt goes on in any transaction that is open
+	case copies:
+		return copyAndCommit(ctx, conn, &w.buffer, b.records)
+	}
+	return nil
+}
+
+// queueAppend has current report whether head and checkpoints were still as the writer knew them.
+// A batch that stores nothing is only checked.
+func (b *batch) queueAppend(queue *pgx.Batch, head mark, records []Record, current *bool) error {
 	scan := func(row pgx.Row) error { return row.Scan(current) }
 	if len(b.records) == 0 && len(b.moves) == 0 && b.extras.empty() {
 		queue.Queue(`SELECT coalesce((SELECT position = $1 AND hash = $2 FROM events ORDER BY position DESC LIMIT 1), $1 = 0)`,
@@ -20,7 +51,7 @@ func (b *batch) queueAppend(queue *pgx.Batch, head mark, current *bool) error {
 	if err != nil {
 		return err
 	}
-	records, moves := b.records, b.moves
+	moves := b.moves
 	queue.Queue(`SELECT append_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`,
 		head.position, head.hash[:], b.now,
 		database.Column(records, func(r *Record) int64 { return r.Version }),

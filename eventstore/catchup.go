@@ -15,7 +15,9 @@ const maxCatchUp = 20_000 // events
 func (w *writer) lockAndCatchUp(ctx context.Context, conn *pgx.Conn) error {
 	var queue pgx.Batch
 	var head logHead
-	queue.Queue("BEGIN")
+	if conn.PgConn().TxStatus() == 'I' {
+		queue.Queue("BEGIN")
+	}
 	queue.Queue("SELECT take_lock('log')")
 	queue.Queue(selectInboxes).Query(func(rows pgx.Rows) (err error) {
 		w.inboxes, err = scanInboxes(rows)
@@ -47,9 +49,9 @@ func (w *writer) refreshCache(ctx context.Context, conn *pgx.Conn, head int64) e
 		if err != nil {
 			return err
 		}
-		for i := range page.records {
-			if s := w.cache.peek(page.records[i].Stream); s != nil {
-				if s.replay(&page.records[i]); s.err != nil {
+		for _, r := range page.records {
+			if s := w.cache.peek(r.Stream); s != nil {
+				if s.replay(r); s.err != nil {
 					w.cache.drop(s)
 				}
 			}

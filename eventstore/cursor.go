@@ -28,7 +28,7 @@ type cursor struct {
 
 // A stretch is the part of a log that one message carries.
 type stretch struct {
-	records []Record // those that have a reaction
+	records []*Record // those that have a reaction
 	to      mark
 }
 

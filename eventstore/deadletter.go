@@ -65,7 +65,7 @@ func (r *Relay) Retry(ctx context.Context, id int64) error {
 }
 
 func (r *Relay) retry(ctx context.Context, letter DeadLetter) error {
-	err := r.submit(&delivery{relay: r, records: []Record{letter.Record}, letter: letter.ID})
+	err := r.submit(&delivery{relay: r, records: []*Record{&letter.Record}, letter: letter.ID})
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == alreadyRetried {
 		return nil
 	}

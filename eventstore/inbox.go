@@ -86,9 +86,9 @@ type delivery struct {
 	relay   *Relay
 	from    int64 // the checkpoint must have reached this, or events would be skipped
 	to      mark
-	records []Record // those in the stretch that have a reaction
-	failure error    // if set, the records are parked with it
-	letter  int64    // if set, the record is this dead letter's, and the checkpoint stays
+	records []*Record // those in the stretch that have a reaction
+	failure error     // if set, the records are parked with it
+	letter  int64     // if set, the record is this dead letter's, and the checkpoint stays
 
 	txs     []Tx
 	errs    []error
@@ -99,7 +99,7 @@ func (d *delivery) prepare(b *batch) error {
 	in := b.inboxes[d.relay.name]
 	d.txs, d.errs = make([]Tx, len(d.records)), make([]error, len(d.records))
 	for i := range d.records {
-		r := &d.records[i]
+		r := d.records[i]
 		if d.isDuplicate(r, in) {
 			continue
 		}
@@ -141,7 +141,7 @@ func (d *delivery) decide(b *batch) error {
 }
 
 func (d *delivery) handle(b *batch, i int, in inbox, m *move) error {
-	r := &d.records[i]
+	r := d.records[i]
 	switch {
 	case d.isDuplicate(r, in):
 		m.duplicates++

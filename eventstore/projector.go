@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	gatherFor    = 80 * time.Millisecond // in the background; a read does not wait for this
-	catchUpLimit = 5 * time.Second       // how long a read waits for its model
+	gatherFor    = 250 * time.Millisecond // in the background; a read does not wait for this
+	catchUpLimit = 5 * time.Second        // how long a read waits for its model
 )
 
 // A projector moves one read model along. Any number of processes may: each step holds the
@@ -128,7 +128,7 @@ func (p *projector) queuePage(ctx context.Context, db querier, queue *pgx.Batch,
 	return page.through, guard(func() (err error) {
 		facts := make([]Fact, len(page.records))
 		for i := range facts {
-			facts[i].Record = &page.records[i]
+			facts[i].Record = page.records[i]
 			if facts[i].Event, err = page.records[i].Decode(p.Events...); err != nil {
 				return err
 			}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"example.com/till/internal/database"
 )
 
 const (
@@ -45,7 +47,7 @@ func (s *Store) Read(ctx context.Context, q Query) iter.Seq2[[]Record, error] {
 				continue
 			}
 			var p page
-			if p, err = s.fetch(ctx, s.pool, q, head); err == nil && len(p.records) > 0 && !yield(p.records, nil) {
+			if p, err = s.fetch(ctx, s.pool, q, head); err == nil && len(p.records) > 0 && !yield(p.values(), nil) {
 				return
 			}
 			q.After = p.through
@@ -75,8 +77,12 @@ func (s *Store) await(ctx context.Context, position int64) (int64, error) {
 
 // A page is the selected records up to a position.
 type page struct {
-	records []Record
+	records []*Record
 	through int64
+}
+
+func (p page) values() []Record {
+	return database.Column(p.records, func(r **Record) Record { return **r })
 }
 
 // fetch is the one way in which anything follows the log. It returns the next page of q,
@@ -85,33 +91,26 @@ func (s *Store) fetch(ctx context.Context, db querier, q Query, head int64) (pag
 	if chunks := s.tail.after(q.After); chunks != nil {
 		return pageOf(chunks, &q, head), nil
 	}
-	p, err := s.fetchStored(ctx, db, &q, head)
-	if err != nil || !q.selectsAll() {
-		return p, s.classify(err)
+	records, through, err := s.fetchStored(ctx, db, &q, head)
+	if err != nil || len(records) == 0 && !q.selectsAll() {
+		return page{through: through}, s.classify(err)
 	}
-	if int64(len(p.records)) != p.through-q.After {
-		return page{}, fmt.Errorf("the %s log lacks events between positions %d and %d", s.name, q.After+1, p.through)
+	if q.selectsAll() {
+		if int64(len(records)) != through-q.After {
+			return page{}, fmt.Errorf("the %s log lacks events between positions %d and %d", s.name, q.After+1, through)
+		}
+		if through > s.tail.head()-maxPageSpan { // other followers will want these too
+			s.tail.add(records, false)
+		}
 	}
-	if p.through > s.tail.head()-maxPageSpan { // other followers will want these too
-		s.tail.add(p.records, false)
-	}
-	return p, nil
+	return page{database.Column(records, func(r *Record) *Record { return r }), through}, nil
 }
 
 func pageOf(chunks [][]Record, q *Query, head int64) (p page) {
 	for _, chunk := range chunks {
-		if chunk[0].Position > head {
-			break
-		}
-		chunk = chunk[:min(int64(len(chunk)), head+1-chunk[0].Position)]
-		p.through = chunk[len(chunk)-1].Position
-		if p.records == nil && q.selectsAll() {
-			p.records = slices.Clip(chunk)
-			continue
-		}
-		for i := range chunk {
-			if q.selects(&chunk[i]) {
-				p.records = append(p.records, chunk[i])
+		for i := 0; i < len(chunk) && chunk[i].Position <= head; i++ {
+			if p.through = chunk[i].Position; q.selects(&chunk[i]) {
+				p.records = append(p.records, &chunk[i])
 			}
 		}
 	}
@@ -120,26 +119,28 @@ func pageOf(chunks [][]Record, q *Query, head int64) (p page) {
 
 // fetchStored bounds a page in bytes as well as rows. The rows beyond the bound are sent
 // for nothing, so after large events it asks for fewer.
-func (s *Store) fetchStored(ctx context.Context, db querier, q *Query, head int64) (page, error) {
+func (s *Store) fetchStored(ctx context.Context, db querier, q *Query, head int64) (records []Record, through int64, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	span := s.pageSpan.Load()
-	p := page{through: min(q.After+span, head)}
+	if through = min(q.After+span, head); q.Prefix == "" {
+		records = make([]Record, 0, through-q.After)
+	}
 	rows, _ := db.Query(ctx, `SELECT `+recordColumns+` FROM events
 		WHERE position > $1 AND position <= $2 AND (coalesce(cardinality($3::text[]), 0) = 0 OR type = ANY ($3)) AND starts_with(stream, $4)
-		ORDER BY position`, q.After, p.through, q.Types, q.Prefix)
+		ORDER BY position`, q.After, through, q.Types, q.Prefix)
 	weight := 0
 	err := eachRecord(rows, func(r *Record) bool {
-		p.records, weight = append(p.records, *r), weight+r.weight()
+		records, weight = append(records, *r), weight+r.weight()
 		return weight < maxPageWeight
 	})
 	if weight >= maxPageWeight {
-		p.through = p.records[len(p.records)-1].Position
-		s.pageSpan.Store(max(1, (p.through-q.After)*3/4))
-	} else if weight < maxPageWeight/2 && p.through-q.After == span {
+		through = records[len(records)-1].Position
+		s.pageSpan.Store(max(1, (through-q.After)*3/4))
+	} else if weight < maxPageWeight/2 && through-q.After == span {
 		s.pageSpan.Store(min(2*span, maxPageSpan))
 	}
-	return p, err
+	return records, through, err
 }
 
 // ReadStream returns up to limit records of one stream, after a version.

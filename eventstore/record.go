@@ -84,7 +84,7 @@ func (r *Record) chain(previous Hash) Hash {
 	}
 	m := &r.Metadata
 	for _, text := range [...]string{r.Stream, r.Type, m.CorrelationID, m.CausationID, m.RequestID, m.Actor} {
-		input = append(binary.BigEndian.AppendUint32(input, uint32(len(text))), text...)
+		input = appendSized(input, text)
 	}
 	return sha256.Sum256(append(input, r.Data...))
 }

@@ -104,7 +104,7 @@ func (r *Relay) prepare(tx *Tx, record *Record) error {
 
 // deliver has the consumer react to records, which lie before to. It narrows a failure down
 // to the event that causes it and parks that, so it fails only for an outage or errRewind.
-func (r *Relay) deliver(records []Record, to mark) error {
+func (r *Relay) deliver(records []*Record, to mark) error {
 	d := &delivery{relay: r, from: r.cursor.stored.position, to: to, records: records}
 	err := r.submit(d)
 	if !isOwnFault(err) || len(records) == 0 {

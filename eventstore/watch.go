@@ -48,7 +48,7 @@ func (w *Watch[S]) Close() { w.store.watchers.remove(&w.watcher) }
 
 type watcher struct {
 	slot
-	pending []Record
+	pending []*Record
 	done    func(state any) bool
 	reached chan struct{} // nil unless Until is waiting
 }
@@ -62,7 +62,7 @@ func (w *watcher) advance() {
 		case len(w.pending) == 0:
 			return
 		default:
-			w.replay(&w.pending[0])
+			w.replay(w.pending[0])
 			w.pending = w.pending[1:]
 		}
 	}
@@ -105,7 +105,7 @@ func (ws *watchers) idle() bool {
 	return len(ws.byStream) == 0
 }
 
-func (ws *watchers) feed(records []Record) {
+func (ws *watchers) feed(records []*Record) {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	for i := range records {

@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -37,6 +38,11 @@ type writer struct {
 	inboxes   map[string]inbox
 	stale     bool // the database may be ahead of all the above
 	contended time.Time
+
+	// Reused from batch to batch.
+	records []Record
+	undo    []change
+	buffer  bytes.Buffer
 }
 
 type ticket struct {
@@ -159,26 +165,7 @@ func (w *writer) newBatch() *batch {
 	if now.Before(w.headTime) {
 		now = w.headTime
 	}
-	return &batch{now: now, cache: w.cache, inboxes: w.inboxes, missing: map[string]*slot{}}
-}
-
-func (w *writer) append(ctx context.Context, conn *pgx.Conn, b *batch, locked bool) error {
-	b.seal(w.head)
-	var queue pgx.Batch
-	var current bool
-	if err := b.queueAppend(&queue, w.head, &current); err != nil {
-		return err
-	}
-	if locked {
-		queue.Queue("COMMIT")
-	}
-	if err := conn.SendBatch(ctx, &queue).Close(); err != nil {
-		return err
-	}
-	if !current {
-		return errConflict
-	}
-	return nil
+	return &batch{now: now, cache: w.cache, inboxes: w.inboxes, missing: map[string]*slot{}, records: w.records, undo: w.undo}
 }
 
 // advance takes in a batch that is now durable.
@@ -188,6 +175,9 @@ func (w *writer) advance(b *batch) {
 	}
 	if len(b.records) > 0 {
 		w.head, w.headTime = b.records[len(b.records)-1].mark(), b.now
-		w.store.tail.add(b.records, true)
+		w.store.tail.add(slices.Clone(b.records), true)
 	}
+	clear(b.records)
+	clear(b.undo)
+	w.records, w.undo = b.records[:0], b.undo[:0]
 }
