@@ -22,7 +22,7 @@ var Holdings = &eventstore.Projection{
 }
 
 func applyHoldings(queue *pgx.Batch, facts []eventstore.Fact) {
-	var latest changes[string, holding.Change]
+	latest := newChanges[string, holding.Change](len(facts))
 	for _, fact := range facts {
 		switch e := fact.Event.(type) {
 		case holding.Credited:
@@ -31,7 +31,7 @@ func applyHoldings(queue *pgx.Batch, facts []eventstore.Fact) {
 			*latest.of(fact.Stream) = holding.Change(e)
 		}
 	}
-	var held []holding.Change
+	held := latest.rows[:0]
 	for _, change := range latest.rows {
 		if change.Held > 0 {
 			held = append(held, change)

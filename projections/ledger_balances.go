@@ -20,7 +20,7 @@ var LedgerBalances = &eventstore.Projection{
 }
 
 func applyLedgerBalances(queue *pgx.Batch, facts []eventstore.Fact) {
-	var c changes[string, value.Amount]
+	c := newChanges[string, value.Amount](len(facts) / 2)
 	add := func(account wallet.Account, amount value.Amount) {
 		sum := c.of(string(account))
 		*sum = value.Add(*sum, amount)

@@ -46,7 +46,7 @@ type orderRow struct {
 }
 
 func applyOrderStatus(queue *pgx.Batch, facts []eventstore.Fact) {
-	var touched changes[string, orderRow]
+	touched := newChanges[string, orderRow](len(facts) / 3)
 	var settled []string
 	for _, fact := range facts {
 		id := fact.Stream[len("order-"):]
@@ -61,7 +61,7 @@ func applyOrderStatus(queue *pgx.Batch, facts []eventstore.Fact) {
 			row.position = fact.Position
 		}
 	}
-	var placed, moved []orderRow
+	placed, moved := make([]orderRow, 0, len(touched.rows)), []orderRow(nil)
 	for _, row := range touched.rows {
 		if row.position > 0 {
 			placed = append(placed, row)
@@ -69,8 +69,8 @@ func applyOrderStatus(queue *pgx.Batch, facts []eventstore.Fact) {
 			moved = append(moved, row)
 		}
 	}
-	insertOrders(queue, placed)
-	updateOrders(queue, moved)
+	writeOrders(queue, placed, "")
+	writeOrders(queue, moved, updateOrders)
 	if len(settled) > 0 {
 		queue.Queue(`UPDATE order_status SET settled = true WHERE id = ANY ($1::text[]::uuid[])`, settled)
 	}
@@ -86,42 +86,28 @@ func acknowledgement(event events.Event) (is, settles bool) {
 	return false, false
 }
 
-func insertOrders(queue *pgx.Batch, rows []orderRow) {
+// A row that is there already is updated by conflict. A join would have a plan,
+// and one made while the table was small would go on reading all of it.
+const updateOrders = `ON CONFLICT (id) DO UPDATE
+	SET status = excluded.status, settled = excluded.settled, failure_code = excluded.failure_code, deadline = excluded.deadline`
+
+func writeOrders(queue *pgx.Batch, rows []orderRow, onConflict string) {
 	if len(rows) == 0 {
 		return
 	}
 	queue.Queue(`
 		INSERT INTO order_status
 		SELECT id::uuid, position, placed_at, deadline, status = 'completed', customer, status, CASE WHEN status = 'failed' THEN reason END, cents * 0.01
-		FROM unnest($1::text[], $2::text[], $3::text[], $4::timestamptz[], $5::bigint[], $6::timestamptz[], $7::text[], $8::bigint[])
-		     r (id, status, reason, deadline, position, placed_at, customer, cents)`,
-		append(progressOf(rows),
-			database.Column(rows, func(r *orderRow) int64 { return r.position }),
-			database.Column(rows, func(r *orderRow) time.Time { return r.PlacedAt }),
-			database.Column(rows, func(r *orderRow) string { return r.Customer }),
-			database.Column(rows, func(r *orderRow) int64 { return int64(r.Total) }))...)
-}
-
-func updateOrders(queue *pgx.Batch, rows []orderRow) {
-	if len(rows) == 0 {
-		return
-	}
-	queue.Queue(`
-		UPDATE order_status o
-		SET status = r.status, settled = r.status = 'completed', failure_code = CASE WHEN r.status = 'failed' THEN reason END, deadline = r.deadline
-		FROM unnest($1::text[], $2::text[], $3::text[], $4::timestamptz[]) r (id, status, reason, deadline)
-		WHERE o.id = r.id::uuid`, progressOf(rows)...)
-}
-
-func progressOf(rows []orderRow) []any {
-	return []any{
+		FROM unnest($1::text[], $2::bigint[], $3::timestamptz[], $4::timestamptz[], $5::text[], $6::text[], $7::text[], $8::bigint[])
+		     r (id, position, placed_at, deadline, customer, status, reason, cents) `+onConflict,
 		database.Column(rows, func(r *orderRow) string { return r.id }),
+		database.Column(rows, func(r *orderRow) int64 { return r.position }),
+		database.Column(rows, func(r *orderRow) time.Time { return r.PlacedAt }),
+		database.Column(rows, func(r *orderRow) pgtype.Timestamptz { return pgtype.Timestamptz{Time: r.Deadline, Valid: !r.Deadline.IsZero()} }),
+		database.Column(rows, func(r *orderRow) string { return r.Customer }),
 		database.Column(rows, func(r *orderRow) string { return string(r.Status) }),
 		database.Column(rows, func(r *orderRow) string { return string(r.Reason) }),
-		database.Column(rows, func(r *orderRow) pgtype.Timestamptz {
-			return pgtype.Timestamptz{Time: r.Deadline, Valid: !r.Deadline.IsZero()}
-		}),
-	}
+		database.Column(rows, func(r *orderRow) int64 { return int64(r.Total) }))
 }
 
 // An OrderFilter selects orders. Its zero fields select all.

@@ -24,7 +24,7 @@ var Products = &eventstore.Projection{
 
 func applyProducts(queue *pgx.Batch, facts []eventstore.Fact) {
 	type row = product.Listed
-	var latest changes[string, row]
+	latest := newChanges[string, row](len(facts))
 	for _, fact := range facts {
 		listed := fact.Event.(row)
 		*latest.of(listed.SKU) = listed

@@ -34,13 +34,14 @@ type changes[Key comparable, Row any] struct {
 	at   map[Key]int
 }
 
+func newChanges[Key comparable, Row any](expected int) changes[Key, Row] {
+	return changes[Key, Row]{make([]Key, 0, expected), make([]Row, 0, expected), make(map[Key]int, expected)}
+}
+
 // of returns the key's row, which is valid until the next call.
 func (c *changes[Key, Row]) of(key Key) *Row {
 	i, seen := c.at[key]
 	if !seen {
-		if c.at == nil {
-			c.at = map[Key]int{}
-		}
 		i = len(c.rows)
 		c.at[key], c.keys, c.rows = i, append(c.keys, key), append(c.rows, *new(Row))
 	}

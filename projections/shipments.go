@@ -42,26 +42,23 @@ func applyShipments(queue *pgx.Batch, facts []eventstore.Fact) {
 			requested = append(requested, row)
 		}
 	}
-	queue.Queue(`
-		INSERT INTO shipments SELECT position, id::uuid, status = 'pending', customer, status, nullif(tracking, '')
-		FROM unnest($1::text[], $2::text[], $3::text[], $4::bigint[], $5::text[]) r (id, status, tracking, position, customer)`,
-		append(outcomesOf(requested),
-			database.Column(requested, func(r *shipmentRow) int64 { return r.position }),
-			database.Column(requested, func(r *shipmentRow) string { return r.Customer }))...)
-	if len(decided) > 0 {
-		queue.Queue(`
-			UPDATE shipments s SET status = r.status, tracking_number = nullif(tracking, '')
-			FROM unnest($1::text[], $2::text[], $3::text[]) r (id, status, tracking)
-			WHERE s.order_id = r.id::uuid AND s.manual`, outcomesOf(decided)...)
-	}
+	writeShipments(queue, requested, `status = 'pending'`, "")
+	writeShipments(queue, decided, `true`,
+		`ON CONFLICT (order_id) WHERE manual DO UPDATE SET status = excluded.status, tracking_number = excluded.tracking_number`)
 }
 
-func outcomesOf(rows []shipmentRow) []any {
-	return []any{
-		database.Column(rows, func(r *shipmentRow) string { return r.Order }),
-		database.Column(rows, func(r *shipmentRow) string { return string(r.Status) }),
-		database.Column(rows, func(r *shipmentRow) string { return r.TrackingNumber }),
+func writeShipments(queue *pgx.Batch, rows []shipmentRow, isManual, onConflict string) {
+	if len(rows) == 0 {
+		return
 	}
+	queue.Queue(`
+		INSERT INTO shipments SELECT position, id::uuid, `+isManual+`, customer, status, nullif(tracking, '')
+		FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::text[]) r (position, id, customer, status, tracking) `+onConflict,
+		database.Column(rows, func(r *shipmentRow) int64 { return r.position }),
+		database.Column(rows, func(r *shipmentRow) string { return r.Order }),
+		database.Column(rows, func(r *shipmentRow) string { return r.Customer }),
+		database.Column(rows, func(r *shipmentRow) string { return string(r.Status) }),
+		database.Column(rows, func(r *shipmentRow) string { return r.TrackingNumber }))
 }
 
 // ShipmentsIn lists the orders of shipments with a status, or of all, oldest first.

@@ -46,7 +46,7 @@ func (c *levelChanges) addItems(items []events.Item, onHand, reserved value.Quan
 }
 
 func applyStockLevels(queue *pgx.Batch, facts []eventstore.Fact) {
-	var c levelChanges
+	c := levelChanges{newChanges[string, Level](len(facts) / 2)}
 	for _, fact := range facts {
 		switch e := fact.Event.(type) {
 		case events.StockReserved:
