@@ -18,11 +18,12 @@ type located struct {
 	private *localpg.Server // nil unless it is used
 }
 
-func (d Databases) own() map[string]string {
-	return map[string]string{
-		"orders": d.OrdersDatabaseURL, "inventory": d.InventoryDatabaseURL, "wallet": d.WalletDatabaseURL,
-		"shipping": d.ShippingDatabaseURL, "invoicing": d.InvoicingDatabaseURL, "catalog": d.CatalogDatabaseURL,
-		"identity": d.IdentityDatabaseURL,
+// ByService returns the field that holds each service's own URL.
+func (d *Databases) ByService() map[string]*string {
+	return map[string]*string{
+		"orders": &d.OrdersDatabaseURL, "inventory": &d.InventoryDatabaseURL, "wallet": &d.WalletDatabaseURL,
+		"shipping": &d.ShippingDatabaseURL, "invoicing": &d.InvoicingDatabaseURL, "catalog": &d.CatalogDatabaseURL,
+		"identity": &d.IdentityDatabaseURL,
 	}
 }
 
@@ -30,10 +31,10 @@ func (d Databases) own() map[string]string {
 func (d Databases) locate(ctx context.Context, logger *slog.Logger) (_ *located, err error) {
 	l := &located{configs: map[string]*pgxpool.Config{}}
 	var shared []string
-	for service, url := range d.own() {
-		if url == "" {
+	for service, url := range d.ByService() {
+		if *url == "" {
 			shared = append(shared, service)
-		} else if l.configs[service], err = pgxpool.ParseConfig(url); err != nil {
+		} else if l.configs[service], err = pgxpool.ParseConfig(*url); err != nil {
 			return nil, fmt.Errorf("%s-database-url: %w", service, err)
 		}
 	}
