@@ -40,11 +40,11 @@ func (w *writer) append(ctx context.Context, conn *pgx.Conn, b *batch, inTransac
 
 // queueAppend has current report whether head and checkpoints were still as the writer knew them.
 // A batch that stores nothing is only checked.
-func (b *batch) queueAppend(queue *pgx.Batch, head mark, records []Record, current *bool) error {
+func (b *batch) queueAppend(queue *pgx.Batch, head Mark, records []Record, current *bool) error {
 	scan := func(row pgx.Row) error { return row.Scan(current) }
 	if len(b.records) == 0 && len(b.moves) == 0 && b.extras.empty() {
 		queue.Queue(`SELECT coalesce((SELECT position = $1 AND hash = $2 FROM events ORDER BY position DESC LIMIT 1), $1 = 0)`,
-			head.position, head.hash[:]).QueryRow(scan)
+			head.Position, head.Hash[:]).QueryRow(scan)
 		return nil
 	}
 	extras, err := json.Marshal(b.extras)
@@ -53,7 +53,7 @@ func (b *batch) queueAppend(queue *pgx.Batch, head mark, records []Record, curre
 	}
 	moves := b.moves
 	queue.Queue(`SELECT append_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`,
-		head.position, head.hash[:], b.now,
+		head.Position, head.Hash[:], b.now,
 		database.Column(records, func(r *Record) int64 { return r.Version }),
 		database.Column(records, func(r *Record) int16 { return int16(r.SchemaVersion) }),
 		database.Column(records, func(r *Record) string { return r.Stream }),
@@ -66,8 +66,8 @@ func (b *batch) queueAppend(queue *pgx.Batch, head mark, records []Record, curre
 		database.Column(records, func(r *Record) []byte { return r.Data }),
 		database.Column(moves, func(m *move) string { return m.relay }),
 		database.Column(moves, func(m *move) int64 { return m.revision }),
-		database.Column(moves, func(m *move) int64 { return m.to.position }),
-		database.Column(moves, func(m *move) []byte { return m.to.hash[:] }),
+		database.Column(moves, func(m *move) int64 { return m.to.Position }),
+		database.Column(moves, func(m *move) []byte { return m.to.Hash[:] }),
 		database.Column(moves, func(m *move) int64 { return m.duplicates }),
 		extras,
 	).QueryRow(scan)

@@ -130,12 +130,12 @@ func (b *batch) revert(keep int) {
 }
 
 // seal gives the records their positions and hashes after head, and snapshots the streams that are due.
-func (b *batch) seal(head mark) {
+func (b *batch) seal(head Mark) {
 	due := map[*slot]bool{}
 	for i := range b.records {
 		r, s := &b.records[i], b.undo[i].slot
-		r.Position = head.position + 1
-		r.Hash = r.chain(head.hash)
+		r.Position = head.Position + 1
+		r.Hash = r.chain(head.Hash)
 		head = r.mark()
 		if r.Version%snapshotEvery == 0 && s.folder.revision() > 0 {
 			due[s] = true

@@ -23,28 +23,28 @@ func (w *writer) lockAndCatchUp(ctx context.Context, conn *pgx.Conn) error {
 		w.inboxes, err = scanInboxes(rows)
 		return err
 	})
-	queue.Queue(selectHead, w.head.position).QueryRow(head.scan)
+	queue.Queue(selectHead, w.head.Position).QueryRow(head.scan)
 	if err := conn.SendBatch(ctx, &queue).Close(); err != nil {
 		return err
 	}
-	if err := w.store.confirm(w.head, head.probed); err != nil || head.position == w.head.position {
+	if err := w.store.confirm(w.head, head.probed); err != nil || head.Position == w.head.Position {
 		return err
 	}
 	w.contended = time.Now()
-	w.store.tail.announce(head.position)
-	if err := w.refreshCache(ctx, conn, head.position); err != nil {
+	w.store.tail.announce(head.Position)
+	if err := w.refreshCache(ctx, conn, head.Position); err != nil {
 		return err
 	}
-	w.head, w.headTime = head.mark, head.at
+	w.head, w.headTime = head.Mark, head.at
 	return nil
 }
 
 func (w *writer) refreshCache(ctx context.Context, conn *pgx.Conn, head int64) error {
-	if head-w.head.position > maxCatchUp {
+	if head-w.head.Position > maxCatchUp {
 		w.cache.clear()
 		return nil
 	}
-	for after := w.head.position; after < head; {
+	for after := w.head.Position; after < head; {
 		page, err := w.store.fetch(ctx, conn, Query{After: after}, head)
 		if err != nil {
 			return err
@@ -63,7 +63,7 @@ func (w *writer) refreshCache(ctx context.Context, conn *pgx.Conn, head int64) e
 
 // A logHead is the last event of a log, and the hash at a position that the reader knew.
 type logHead struct {
-	mark
+	Mark
 	at     time.Time
 	probed Hash
 }
@@ -73,15 +73,15 @@ const selectHead = `
 	FROM (SELECT) one LEFT JOIN (SELECT position, hash, recorded_at FROM events ORDER BY position DESC LIMIT 1) last ON true`
 
 func (h *logHead) scan(row pgx.Row) error {
-	err := row.Scan(&h.position, &h.hash, &h.at, &h.probed)
+	err := row.Scan(&h.Position, &h.Hash, &h.at, &h.probed)
 	h.at = h.at.UTC()
 	return err
 }
 
 // confirm halts the store if an event that this process has seen is no longer in the log.
-func (s *Store) confirm(seen mark, stored Hash) error {
-	if seen.hash == stored {
+func (s *Store) confirm(seen Mark, stored Hash) error {
+	if seen.Hash == stored {
 		return nil
 	}
-	return s.halt(fmt.Sprintf("no longer holds event %d as this process saw it", seen.position))
+	return s.halt(fmt.Sprintf("no longer holds event %d as this process saw it", seen.Position))
 }

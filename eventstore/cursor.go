@@ -20,7 +20,7 @@ const (
 type cursor struct {
 	position atomic.Int64
 	hash     Hash
-	stored   mark      // the checkpoint, when last seen
+	stored   Mark      // the checkpoint, when last seen
 	known    bool      // false while the checkpoint must be read before going on
 	duty     int64     // relay up to here, whoever wrote it
 	review   time.Time // when to look at the checkpoint again, if there is reason to
@@ -29,7 +29,7 @@ type cursor struct {
 // A stretch is the part of a log that one message carries.
 type stretch struct {
 	records []*Record // those that have a reaction
-	to      mark
+	to      Mark
 }
 
 // next blocks until there is something for this process to deliver.
@@ -54,7 +54,7 @@ func (r *Relay) next(ctx context.Context) (stretch, error) {
 		if !r.idle(ctx, reach.head, changed) {
 			continue
 		}
-		if s, err := r.reconsider(ctx, reach.head); err != nil || s.to.position > 0 {
+		if s, err := r.reconsider(ctx, reach.head); err != nil || s.to.Position > 0 {
 			return s, err
 		}
 	}
@@ -70,8 +70,8 @@ func (r *Relay) rewind(ctx context.Context) error {
 		sleep(ctx, r.source.pollInterval/4)
 		return ctx.Err()
 	}
-	r.cursor.moveTo(in.mark)
-	r.cursor.stored, r.cursor.known, r.cursor.duty = in.mark, true, r.source.tail.head()
+	r.cursor.moveTo(in.Mark)
+	r.cursor.stored, r.cursor.known, r.cursor.duty = in.Mark, true, r.source.tail.head()
 	return nil
 }
 
@@ -98,7 +98,7 @@ func (r *Relay) read(ctx context.Context, head int64) (stretch, error) {
 // it gives up and reports true when that has lasted for stepInAfter.
 func (r *Relay) idle(ctx context.Context, head int64, changed <-chan struct{}) bool {
 	var due <-chan time.Time
-	if c := &r.cursor; c.stored.position < head {
+	if c := &r.cursor; c.stored.Position < head {
 		if c.review.IsZero() {
 			c.review = time.Now().Add(stepInAfter)
 		}
@@ -116,18 +116,18 @@ func (r *Relay) idle(ctx context.Context, head int64, changed <-chan struct{}) b
 // reconsider follows a checkpoint that another process has moved, and otherwise takes on the
 // backlog. If there is none, it returns a stretch without events that stores the cursor.
 func (r *Relay) reconsider(ctx context.Context, head int64) (stretch, error) {
-	c, before := &r.cursor, r.cursor.stored.position
+	c, before := &r.cursor, r.cursor.stored.Position
 	in, err := r.checkpoint(ctx)
-	c.stored, c.review = in.mark, time.Time{}
+	c.stored, c.review = in.Mark, time.Time{}
 	switch position := c.position.Load(); {
-	case err != nil || in.paused || in.position < before:
+	case err != nil || in.paused || in.Position < before:
 		c.known = false
-	case in.position > position:
-		c.moveTo(in.mark)
+	case in.Position > position:
+		c.moveTo(in.Mark)
 	case position < head:
 		c.duty = head
-	case in.position < position:
-		return stretch{to: mark{position, c.hash}}, nil
+	case in.Position < position:
+		return stretch{to: Mark{position, c.hash}}, nil
 	}
 	return stretch{}, err
 }
@@ -146,7 +146,7 @@ func (r *Relay) handle(s stretch) error {
 	return err
 }
 
-func (c *cursor) moveTo(m mark) {
-	c.position.Store(m.position)
-	c.hash = m.hash
+func (c *cursor) moveTo(m Mark) {
+	c.position.Store(m.Position)
+	c.hash = m.Hash
 }

@@ -16,6 +16,9 @@ var ErrNoDeadLetter = errors.New("no such dead letter")
 
 const alreadyRetried = "P0002" // raised by append_batch
 
+// ErrFailedAgain means that a retried event is still a dead letter.
+var ErrFailedAgain = errors.New("failed again")
+
 // A DeadLetter is a relayed event that failed five times. It can be retried but not discarded.
 type DeadLetter struct {
 	ID       int64
@@ -76,5 +79,5 @@ func (r *Relay) retry(ctx context.Context, letter DeadLetter) error {
 	if unsaved == nil && saved.RowsAffected() == 0 { // another retry got there first
 		return nil
 	}
-	return errors.Join(fmt.Errorf("event %d of %s failed again: %w", letter.Record.Position, r.source.name, err), unsaved)
+	return errors.Join(fmt.Errorf("event %d of %s %w: %w", letter.Record.Position, r.source.name, ErrFailedAgain, err), unsaved)
 }

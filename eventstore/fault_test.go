@@ -2,6 +2,7 @@ package eventstore_test
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -102,6 +103,24 @@ func TestAFrozenWriterIsEndedAndLeavesNothing(t *testing.T) {
 			equal(t, history(t, other), events(Deposited{"ann", 1, ""}))
 			equal(t, decided(t, frozen, accounts, "ann"), Account{1})
 		})
+	}
+}
+
+func TestALargeBatchIsStoredWholeOrNotAtAll(t *testing.T) {
+	t.Parallel()
+	large := appendTo(accounts, "ann", slices.Repeat(events(Deposited{"ann", 1, tripwire}), 500)...)
+	for fault, stored := range map[fault]int{loseAnswer: 500, freezeHalfway: 0} {
+		url := pgtest.Database(t)
+		link := newProxy(t, url)
+		struck, other := open(t, url, link.route), open(t, url)
+		link.arm(fault)
+		answer := make(chan error, 1)
+		go func() { answer <- struck.Do(t.Context(), large) }()
+		eventually(t, "the fault has struck", link.struck)
+
+		do(t, other, deposit("ann", 1))
+		is(t, <-answer, eventstore.ErrUnavailable)
+		equal(t, decided(t, struck, accounts, "ann"), Account{stored + 1})
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 // An inbox is a relay's checkpoint in its consumer's database.
 type inbox struct {
-	mark
+	Mark
 	revision   int64
 	duplicates int64
 	paused     bool
@@ -29,7 +29,7 @@ func scanInboxes(rows pgx.Rows) (map[string]inbox, error) {
 	inboxes := map[string]inbox{}
 	var name string
 	var in inbox
-	_, err := pgx.ForEachRow(rows, []any{&name, &in.position, &in.hash, &in.revision, &in.duplicates, &in.paused, &in.parked}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&name, &in.Position, &in.Hash, &in.revision, &in.duplicates, &in.paused, &in.parked}, func() error {
 		inboxes[name] = in
 		return nil
 	})
@@ -40,13 +40,13 @@ func scanInboxes(rows pgx.Rows) (map[string]inbox, error) {
 type move struct {
 	relay      string
 	revision   int64
-	to         mark
+	to         Mark
 	duplicates int64
 	parks      bool
 }
 
 func (m move) apply(in inbox) inbox {
-	in.mark, in.revision, in.parked = m.to, in.revision+1, in.parked || m.parks
+	in.Mark, in.revision, in.parked = m.to, in.revision+1, in.parked || m.parks
 	return in
 }
 
@@ -85,14 +85,14 @@ var errRewind = errors.New("the checkpoint is paused or has moved back")
 type delivery struct {
 	relay   *Relay
 	from    int64 // the checkpoint must have reached this, or events would be skipped
-	to      mark
+	to      Mark
 	records []*Record // those in the stretch that have a reaction
 	failure error     // if set, the records are parked with it
 	letter  int64     // if set, the record is this dead letter's, and the checkpoint stays
 
 	txs     []Tx
 	errs    []error
-	reached mark // the checkpoint afterwards
+	reached Mark // the checkpoint afterwards
 }
 
 func (d *delivery) prepare(b *batch) error {
@@ -116,16 +116,16 @@ func (d *delivery) prepare(b *batch) error {
 }
 
 func (d *delivery) isDuplicate(r *Record, in inbox) bool {
-	return d.letter == 0 && r.Position <= in.position
+	return d.letter == 0 && r.Position <= in.Position
 }
 
 func (d *delivery) decide(b *batch) error {
 	in := b.inboxes[d.relay.name]
-	in.mark = b.checkpoint(d.relay.name)
-	m := move{relay: d.relay.name, revision: in.revision, to: in.mark}
+	in.Mark = b.checkpoint(d.relay.name)
+	m := move{relay: d.relay.name, revision: in.revision, to: in.Mark}
 	if d.letter != 0 {
 		b.extras.Unparked = append(b.extras.Unparked, d.letter)
-	} else if in.paused || in.position < d.from {
+	} else if in.paused || in.Position < d.from {
 		return errRewind
 	}
 	for i := range d.records {
@@ -133,7 +133,7 @@ func (d *delivery) decide(b *batch) error {
 			return err
 		}
 	}
-	if d.to.position > m.to.position {
+	if d.to.Position > m.to.Position {
 		m.to = d.to
 	}
 	b.moves, d.reached = append(b.moves, m), m.to
@@ -157,8 +157,8 @@ func (d *delivery) handle(b *batch, i int, in inbox, m *move) error {
 }
 
 // checkpoint returns where the relay stands after the jobs staged so far.
-func (b *batch) checkpoint(relay string) mark {
-	at := b.inboxes[relay].mark
+func (b *batch) checkpoint(relay string) Mark {
+	at := b.inboxes[relay].Mark
 	for _, m := range b.moves {
 		if m.relay == relay {
 			at = m.to

@@ -12,7 +12,7 @@ import (
 type Projection struct {
 	// Name is also the table's.
 	Name string
-	// Version must change when the table or Apply does. The table is then rebuilt on opening.
+	// Version counts from 1, and must change when the table or Apply does. The table is then rebuilt on opening.
 	Version int
 	// Table creates the table, and Indexes whatever Apply can do without.
 	// Neither they nor Apply may name a schema.

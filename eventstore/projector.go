@@ -1,7 +1,6 @@
 package eventstore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -147,13 +146,15 @@ type progress struct {
 // lock holds the model until the transaction ends, and returns how it then stands.
 func (p *projector) lock(ctx context.Context, tx pgx.Tx) (stored progress, err error) {
 	var queue pgx.Batch
-	queue.Queue(`SELECT take_lock($1)`, "projection "+p.Name)
+	queue.Queue(`SELECT take_lock($1)`, p.lockName())
 	queue.Queue(`SELECT version, position, paused FROM projections WHERE name = $1`, p.Name).QueryRow(func(row pgx.Row) error {
 		return row.Scan(&stored.version, &stored.position, &stored.paused)
 	})
 	err = tx.SendBatch(ctx, &queue).Close()
 	return stored, err
 }
+
+func (p *projector) lockName() string { return "projection " + p.Name }
 
 func (p *projector) checkVersion(stored int) error {
 	if stored != p.Version {
@@ -173,14 +174,14 @@ func inTransaction[R any](ctx context.Context, s *Store, run func(pgx.Tx) (R, er
 // install creates the table if it is new.
 func (p *projector) install(ctx context.Context) error {
 	return pgx.BeginFunc(ctx, p.store.pool, func(tx pgx.Tx) error {
-		stored, err := p.lock(ctx, tx)
-		if !errors.Is(err, pgx.ErrNoRows) {
-			return cmp.Or(err, p.checkVersion(stored.version))
+		if _, err := p.lock(ctx, tx); !errors.Is(err, pgx.ErrNoRows) {
+			return err
 		}
 		if _, err := tx.Exec(ctx, p.Table+";"+p.Indexes); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `INSERT INTO projections (name, version) VALUES ($1, $2)`, p.Name, p.Version)
+		// Version 0 has the table rebuilt, which is faster than catching up, if the log has begun without it.
+		_, err := tx.Exec(ctx, `INSERT INTO projections (name, version) VALUES ($1, CASE WHEN `+lastPosition+` = 0 THEN $2 ELSE 0 END)`, p.Name, p.Version)
 		return err
 	})
 }

@@ -103,40 +103,52 @@ func (p *proxy) link(client net.Conn) bool {
 		return false
 	}
 	p.conns = append(p.conns, client, server)
+	answers := &lossyWriter{to: client}
 	p.running.Go(func() {
 		defer server.Close()
-		p.forward(client, server)
+		p.forward(client, server, answers)
 	})
 	p.running.Go(func() {
-		_, _ = io.Copy(client, server)
+		_, _ = io.Copy(answers, server)
 		_ = client.Close()
 	})
 	return true
 }
 
 // forward passes on the client's messages, one at a time.
-func (p *proxy) forward(client, server net.Conn) {
-	const bind, execute, sync = 'B', 'E', 'S'
+func (p *proxy) forward(client, server net.Conn, answers *lossyWriter) {
+	const bind, execute, copyData = 'B', 'E', 'd'
 	striking := noFault
 	for typeBytes := 0; ; typeBytes = 1 { // the first message has no type
 		message, err := readMessage(client, typeBytes)
 		if err != nil {
 			return
 		}
-		if message[0] == bind && bytes.Contains(message, []byte(tripwire)) {
+		if striking == noFault && (message[0] == bind || message[0] == copyData) && bytes.Contains(message, []byte(tripwire)) {
 			striking = fault(p.armed.Swap(int32(noFault)))
 		}
 		if striking == freezeBefore {
 			break
 		}
-		if striking == loseAnswer && message[0] == sync {
-			_ = client.Close()
-		}
-		if _, err := server.Write(message); err != nil || striking == freezeHalfway && message[0] == execute {
+		answers.losing.Store(striking == loseAnswer)
+		if _, err := server.Write(message); err != nil || striking == freezeHalfway && (message[0] == execute || message[0] == copyData) {
 			break
 		}
 	}
 	_, _ = io.Copy(io.Discard, client)
+}
+
+// A lossyWriter, once losing, fails at Postgres's report that it is ready again, which follows the commit.
+type lossyWriter struct {
+	to     io.Writer
+	losing atomic.Bool
+}
+
+func (w *lossyWriter) Write(answer []byte) (int, error) {
+	if w.losing.Load() && bytes.HasSuffix(answer, []byte("Z\x00\x00\x00\x05I")) {
+		return 0, io.ErrClosedPipe
+	}
+	return w.to.Write(answer)
 }
 
 func readMessage(from io.Reader, typeBytes int) ([]byte, error) {

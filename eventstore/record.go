@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -59,20 +60,23 @@ func (m Metadata) check() error {
 // A Hash is a link of a log's chain. The one before the first event is all zeros.
 type Hash [sha256.Size]byte
 
-// ScanBytes lets pgx read a hash without allocating.
+// ScanBytes lets pgx read a hash without allocating. NULL, or what is no hash, reads as zeros.
 func (h *Hash) ScanBytes(stored []byte) error {
-	*h = Hash{}
-	copy(h[:], stored)
+	if *h = (Hash{}); len(stored) == len(h) {
+		copy(h[:], stored)
+	}
 	return nil
 }
 
-// A mark is a place in a log, with the hash that proves which log it is.
-type mark struct {
-	position int64
-	hash     Hash
+func (h Hash) String() string { return hex.EncodeToString(h[:]) }
+
+// A Mark is a place in a log, with the hash that proves all that leads up to it.
+type Mark struct {
+	Position int64
+	Hash     Hash
 }
 
-func (r *Record) mark() mark { return mark{r.Position, r.Hash} }
+func (r *Record) mark() Mark { return Mark{r.Position, r.Hash} }
 
 // chain returns the hash that the record must have after previous. Its input is previous;
 // position, version, schema version and microseconds since 1970 as big-endian 64-bit numbers;

@@ -33,7 +33,7 @@ type Relay struct {
 // NewRelay registers the relay "source-to-consumer"; a new one starts at the first event.
 // If the source's log no longer matches the checkpoint, the source is halted: see [HaltError].
 func NewRelay(ctx context.Context, source, consumer *Store, reactions ...Reaction) (*Relay, error) {
-	r := &Relay{name: source.name + "-to-" + consumer.name, source: source, consumer: consumer, reactions: map[string]Reaction{}}
+	r := &Relay{name: relayName(source, consumer), source: source, consumer: consumer, reactions: map[string]Reaction{}}
 	for _, reaction := range reactions {
 		eventType := reaction.event.EventType()
 		if _, taken := r.reactions[eventType]; taken {
@@ -52,6 +52,8 @@ func NewRelay(ctx context.Context, source, consumer *Store, reactions ...Reactio
 	return r, nil
 }
 
+func relayName(source, consumer *Store) string { return source.name + "-to-" + consumer.name }
+
 // Name returns "source-to-consumer".
 func (r *Relay) Name() string { return r.name }
 
@@ -66,11 +68,11 @@ func (r *Relay) checkpoint(ctx context.Context) (inbox, error) {
 	}
 	in := inboxes[r.name]
 	var head logHead
-	if err := head.scan(r.source.pool.QueryRow(ctx, selectHead, in.position)); err != nil {
+	if err := head.scan(r.source.pool.QueryRow(ctx, selectHead, in.Position)); err != nil {
 		return inbox{}, r.source.unavailable(err)
 	}
-	if in.position > 0 && head.probed != in.hash {
-		return inbox{}, r.source.halt(fmt.Sprintf("does not hold event %d as %s received it", in.position, r.consumer.name))
+	if in.Position > 0 && head.probed != in.Hash {
+		return inbox{}, r.source.halt(fmt.Sprintf("does not hold event %d as %s received it", in.Position, r.consumer.name))
 	}
 	return in, nil
 }
@@ -80,7 +82,7 @@ func (r *Relay) Drain(ctx context.Context) error {
 	head, err := r.source.Head(ctx)
 	for err == nil {
 		var in inbox
-		if in, err = r.checkpoint(ctx); err == nil && (in.paused || max(in.position, r.cursor.position.Load()) >= head) {
+		if in, err = r.checkpoint(ctx); err == nil && (in.paused || max(in.Position, r.cursor.position.Load()) >= head) {
 			return nil
 		}
 		if err == nil && !sleep(ctx, drainInterval) {
@@ -104,8 +106,8 @@ func (r *Relay) prepare(tx *Tx, record *Record) error {
 
 // deliver has the consumer react to records, which lie before to. It narrows a failure down
 // to the event that causes it and parks that, so it fails only for an outage or errRewind.
-func (r *Relay) deliver(records []*Record, to mark) error {
-	d := &delivery{relay: r, from: r.cursor.stored.position, to: to, records: records}
+func (r *Relay) deliver(records []*Record, to Mark) error {
+	d := &delivery{relay: r, from: r.cursor.stored.Position, to: to, records: records}
 	err := r.submit(d)
 	if !isOwnFault(err) || len(records) == 0 {
 		return err

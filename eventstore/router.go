@@ -122,7 +122,7 @@ func (r *reading) Next() bool {
 }
 
 func (r *reading) Scan(into ...any) error {
-	*into[0].(*int64) = r.stretch.to.position
+	*into[0].(*int64) = r.stretch.to.Position
 	return nil
 }
 

@@ -51,6 +51,8 @@ type Config struct {
 	PollInterval time.Duration
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
+	// OnCommit, if set, hears the number of events in each batch that has any. It must be quick.
+	OnCommit func(events int)
 }
 
 const readConnections = 4 // beside the writer's and the listener's
@@ -69,6 +71,9 @@ type Store struct {
 	pageSpan atomic.Int64
 	halted   atomic.Pointer[HaltError]
 
+	rebuilding sync.Mutex
+
+	life    context.Context // of the background work
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
@@ -83,10 +88,9 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		s.Close()
 		return nil, fmt.Errorf("opening the %s log: %w", s.name, err)
 	}
-	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	waker := newWaker(s)
 	for _, loop := range []func(context.Context){s.writer.run, s.poll, waker.notify, waker.listen, s.feedWatchers} {
-		s.running.Go(func() { loop(ctx) })
+		s.running.Go(func() { loop(s.life) })
 	}
 	return s, nil
 }
@@ -106,11 +110,12 @@ func newStore(ctx context.Context, config Config) (*Store, error) {
 	}
 	s := &Store{
 		name: config.Name, logger: cmp.Or(config.Logger, slog.Default()).With("log", config.Name),
-		pollInterval: cmp.Or(config.PollInterval, time.Second), pool: readers, stop: func() {},
+		pollInterval: cmp.Or(config.PollInterval, time.Second), pool: readers,
 	}
+	s.life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.pageSpan.Store(maxPageSpan / 8)
 	s.writer = &writer{
-		store: s, pool: own, cache: newCache(cmp.Or(config.CacheBytes, 16<<20)), stale: true,
+		store: s, pool: own, onCommit: config.OnCommit, cache: newCache(cmp.Or(config.CacheBytes, 16<<20)), stale: true,
 		commands: make(chan *ticket, maxQueued), deliveries: make(chan *ticket, maxQueued), stopped: make(chan struct{}),
 	}
 	for _, p := range config.Projections {
@@ -124,7 +129,11 @@ func (s *Store) prepare(ctx context.Context) error {
 		return err
 	}
 	for _, p := range s.projectors {
-		if err := p.install(ctx); err != nil {
+		err := p.install(ctx)
+		if err == nil {
+			err = p.upgrade(ctx)
+		}
+		if err != nil {
 			return fmt.Errorf("read model %s: %w", p.Name, err)
 		}
 	}
@@ -132,8 +141,8 @@ func (s *Store) prepare(ctx context.Context) error {
 	if err := head.scan(s.pool.QueryRow(ctx, selectHead, 0)); err != nil {
 		return err
 	}
-	s.tail.see(head.mark)
-	s.writer.head, s.writer.headTime, s.watchers.position = head.mark, head.at, head.position
+	s.tail.see(head.Mark)
+	s.writer.head, s.writer.headTime, s.watchers.position = head.Mark, head.at, head.Position
 	return nil
 }
 
@@ -147,6 +156,9 @@ func (s *Store) Close() {
 
 // Name returns the name of the log.
 func (s *Store) Name() string { return s.name }
+
+// Conflicts counts the batches that this process had to decide again because another wrote first.
+func (s *Store) Conflicts() int64 { return s.writer.conflicts.Load() }
 
 // DB returns the store's pool, for plain tables in the same database.
 func (s *Store) DB() *pgxpool.Pool { return s.pool }

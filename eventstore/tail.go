@@ -20,7 +20,7 @@ type tail struct {
 type reach struct {
 	head int64 // the highest position known to be committed
 	own  int64 // the highest that this process committed
-	seen mark  // the highest whose hash is known
+	seen Mark  // the highest whose hash is known
 }
 
 // watch returns the reach, and a channel that is closed when it grows.
@@ -49,11 +49,11 @@ func (t *tail) announce(position int64) {
 	}
 }
 
-func (t *tail) see(m mark) {
-	t.announce(m.position)
+func (t *tail) see(m Mark) {
+	t.announce(m.Position)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if m.position > t.reach.seen.position {
+	if m.Position > t.reach.seen.Position {
 		t.reach.seen = m
 	}
 }
@@ -64,12 +64,12 @@ func (t *tail) add(records []Record, own bool) {
 	defer t.mu.Unlock()
 	last := records[len(records)-1].mark()
 	if own {
-		t.reach.own = last.position
+		t.reach.own = last.Position
 	}
-	if last.position > t.reach.seen.position {
+	if last.Position > t.reach.seen.Position {
 		t.reach.seen = last
 	}
-	t.reach.head = max(t.reach.head, last.position)
+	t.reach.head = max(t.reach.head, last.Position)
 	t.keep(records)
 	t.wake()
 }

@@ -21,14 +21,14 @@ func (s *Store) Head(ctx context.Context) (int64, error) {
 	defer cancel()
 	reach, _ := s.tail.watch()
 	var head logHead
-	if err := head.scan(s.pool.QueryRow(ctx, selectHead, reach.seen.position)); err != nil {
+	if err := head.scan(s.pool.QueryRow(ctx, selectHead, reach.seen.Position)); err != nil {
 		return 0, s.unavailable(err)
 	}
 	if err := s.confirm(reach.seen, head.probed); err != nil {
 		return 0, err
 	}
-	s.tail.see(head.mark)
-	return head.position, nil
+	s.tail.see(head.Mark)
+	return head.Position, nil
 }
 
 // poll is the safety net under NOTIFY.

@@ -21,14 +21,24 @@ func (a *Aggregate[S]) Watch(store *Store, id string) *Watch[S] {
 }
 
 // Until folds the stream's events onto a state that it had at a version, and returns
-// the first state that is done or, when ctx ends or the store closes, the latest. Call it once.
+// the first state that is done or, when ctx ends or the store closes, the latest.
 func (w *Watch[S]) Until(ctx context.Context, state S, version int64, done func(S) bool) S {
+	return w.wait(ctx, state, version, func(s *slot) bool { return done(s.state.(S)) })
+}
+
+// Next is Until for the first event after the version. It may be called again with what it returns.
+func (w *Watch[S]) Next(ctx context.Context, state S, version int64) (_ S, moved bool) {
+	state = w.wait(ctx, state, version, func(s *slot) bool { return s.version > version })
+	return state, w.watcher.version > version
+}
+
+func (w *Watch[S]) wait(ctx context.Context, state S, version int64, done func(*slot) bool) S {
 	all, one := &w.store.watchers, &w.watcher
 	reached := make(chan struct{})
 
 	all.mu.Lock()
 	one.state, one.version, one.reached = state, version, reached
-	one.done = func(state any) bool { return done(state.(S)) }
+	one.done = done
 	one.advance()
 	all.mu.Unlock()
 
@@ -49,7 +59,7 @@ func (w *Watch[S]) Close() { w.store.watchers.remove(&w.watcher) }
 type watcher struct {
 	slot
 	pending []*Record
-	done    func(state any) bool
+	done    func(*slot) bool
 	reached chan struct{} // nil unless Until is waiting
 }
 
@@ -70,7 +80,7 @@ func (w *watcher) advance() {
 
 // isDone counts a panic as done: the condition runs on the follower that all watches share.
 func (w *watcher) isDone() (done bool) {
-	w.err = guard(func() error { done = w.done(w.state); return nil })
+	w.err = guard(func() error { done = w.done(&w.slot); return nil })
 	return done || w.err != nil
 }
 

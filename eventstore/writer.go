@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -31,8 +32,10 @@ type writer struct {
 	commands   chan *ticket
 	deliveries chan *ticket // apart, so that a flood of commands cannot shut out the relays
 	stopped    chan struct{}
+	onCommit   func(events int)
+	conflicts  atomic.Int64
 
-	head      mark
+	head      Mark
 	headTime  time.Time
 	cache     *cache
 	inboxes   map[string]inbox
@@ -126,6 +129,7 @@ func (w *writer) commit(ctx context.Context, tickets []*ticket) (n int, err erro
 		if !errors.Is(err, errConflict) {
 			return n, err
 		}
+		w.conflicts.Add(1)
 	}
 }
 
@@ -134,7 +138,7 @@ func (w *writer) attempt(ctx context.Context, conn *pgx.Conn, tickets []*ticket)
 	if err := w.store.Halted(); err != nil {
 		return len(tickets), err
 	}
-	locked := w.stale || time.Since(w.contended) < contentionWindow || w.store.tail.head() > w.head.position
+	locked := w.stale || time.Since(w.contended) < contentionWindow || w.store.tail.head() > w.head.Position
 	if locked {
 		if err := w.lockAndCatchUp(ctx, conn); err != nil {
 			return len(tickets), err
@@ -176,6 +180,9 @@ func (w *writer) advance(b *batch) {
 	if len(b.records) > 0 {
 		w.head, w.headTime = b.records[len(b.records)-1].mark(), b.now
 		w.store.tail.add(slices.Clone(b.records), true)
+		if w.onCommit != nil {
+			w.onCommit(len(b.records))
+		}
 	}
 	clear(b.records)
 	clear(b.undo)

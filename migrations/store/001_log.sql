@@ -76,6 +76,23 @@ CREATE TABLE projections (
     paused   boolean NOT NULL DEFAULT false
 );
 
+-- Read models that are being rebuilt, or whose last rebuild was killed or failed.
+CREATE TABLE rebuilds (
+    name     text PRIMARY KEY,
+    scratch  text NOT NULL, -- the schema that holds the new table
+    position bigint NOT NULL DEFAULT 0,
+    error    text NOT NULL DEFAULT ''
+);
+
+-- The right to rebuild a read model lasts until the transaction that claims it ends.
+CREATE FUNCTION claim_rebuild(name text) RETURNS boolean LANGUAGE sql
+    RETURN pg_try_advisory_xact_lock(1953066093, hashtext(name));
+
+CREATE FUNCTION is_rebuilding(name text) RETURNS boolean LANGUAGE sql
+    RETURN EXISTS (SELECT FROM pg_locks l JOIN pg_database d ON d.oid = l.database
+                   WHERE l.locktype = 'advisory' AND l.granted AND l.classid = 1953066093
+                     AND l.objid = hashtext(name)::oid AND d.datname = current_database());
+
 -- Takes a named lock until the transaction ends. A holder that has waited on its client for
 -- seconds belongs to a frozen process. Postgres's own timeouts can miss it, so it is ended here.
 -- +goose StatementBegin
