@@ -15,20 +15,34 @@ import (
 func (s *Service) Place(
 	ctx context.Context, request order.Request, quoted []events.Line, details Details, wait time.Duration,
 ) (_ Order, replayed bool, _ error) {
-	placed, err := s.decide(ctx, request.ID, wait, func(tx *eventstore.Tx, o eventstore.Stream[order.Order]) error {
+	watch := Orders.Watch(s.store, request.ID)
+	defer watch.Close()
+	placed, version, err := s.decide(ctx, request.ID, func(tx *eventstore.Tx, o eventstore.Stream[order.Order]) error {
 		if replayed = o.State().Exists(); !replayed {
 			o.Note(request.Customer, details.notes())
 		}
 		return o.Apply(o.State().Place(request, quoted, s.terms, tx.Now()))
 	})
-	if err != nil || !replayed {
-		return Order{placed, details}, false, err
+	if err == nil && replayed {
+		err = s.mustRepeat(ctx, placed, details)
 	}
-	found, err := s.withDetails(ctx, placed)
+	if err != nil {
+		return Order{}, false, err
+	}
+	if placed = s.ended(ctx, watch, placed, version, wait); placed.Reason == events.Forced { // the operator's reason is a detail too
+		found, err := s.withDetails(ctx, placed)
+		return found, replayed, err
+	}
+	return Order{placed, details}, replayed, nil
+}
+
+// mustRepeat refuses details other than those that the order was placed with.
+func (s *Service) mustRepeat(ctx context.Context, o order.Order, details Details) error {
+	found, err := s.withDetails(ctx, o)
 	if err == nil && (found.Reference != details.Reference || found.ShipTo != details.ShipTo) {
-		err = refusal.KeyReused()
+		return refusal.KeyReused()
 	}
-	return found, true, err
+	return err
 }
 
 // Await returns the customer's order once it has ended, or as it is after wait.
@@ -58,7 +72,9 @@ func (s *Service) Force(ctx context.Context, id, reason string) (Order, error) {
 func (s *Service) change(
 	ctx context.Context, id, customer string, wait time.Duration, decision func(eventstore.Stream[order.Order]) error,
 ) (Order, error) {
-	changed, err := s.decide(ctx, id, wait, func(_ *eventstore.Tx, o eventstore.Stream[order.Order]) error {
+	watch := Orders.Watch(s.store, id)
+	defer watch.Close()
+	changed, version, err := s.decide(ctx, id, func(_ *eventstore.Tx, o eventstore.Stream[order.Order]) error {
 		if err := mustOwn(o.State(), id, customer); err != nil {
 			return err
 		}
@@ -67,17 +83,14 @@ func (s *Service) change(
 	if err != nil {
 		return Order{}, err
 	}
-	return s.withDetails(ctx, changed)
+	return s.withDetails(ctx, s.ended(ctx, watch, changed, version, wait))
 }
 
-// decide runs a decision on an order, then waits up to wait for the order to end.
+// decide runs a decision on an order, and returns the order as it is afterwards.
 func (s *Service) decide(
-	ctx context.Context, id string, wait time.Duration, decision func(*eventstore.Tx, eventstore.Stream[order.Order]) error,
-) (state order.Order, _ error) {
-	watch := Orders.Watch(s.store, id)
-	defer watch.Close()
-	var version int64
-	err := s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+	ctx context.Context, id string, decision func(*eventstore.Tx, eventstore.Stream[order.Order]) error,
+) (state order.Order, version int64, err error) {
+	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		o := Orders.Load(tx, id)
 		return func() error {
 			err := decision(tx, o)
@@ -85,11 +98,16 @@ func (s *Service) decide(
 			return err
 		}
 	})
-	if err != nil || wait <= 0 {
-		return state, err
+	return state, version, err
+}
+
+// ended follows an order from a version until it ends, for at most wait.
+func (s *Service) ended(ctx context.Context, watch *eventstore.Watch[order.Order], o order.Order, version int64, wait time.Duration) order.Order {
+	if wait <= 0 {
+		return o
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	defer context.AfterFunc(s.waiting, cancel)()
-	return watch.Until(ctx, state, version, order.Order.Ended), nil
+	return watch.Until(ctx, o, version, order.Order.Ended)
 }
