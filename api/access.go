@@ -48,7 +48,7 @@ func (s section) guard(op *huma.Operation) {
 			writeError(w, r, err)
 			return
 		}
-		defer s.capacity.Release(places)
+		defer s.bodies.Release(places)
 		next(ctx)
 	}}
 }

@@ -41,16 +41,20 @@ type Shop struct {
 
 type gateway struct {
 	Shop
-	logger   *slog.Logger
-	router   *chi.Mux
-	api      huma.API
-	capacity *semaphore.Weighted
+	logger *slog.Logger
+	router *chi.Mux
+	api    huma.API
+
+	requests, bodies *semaphore.Weighted
 }
 
 // New returns the handler of every route.
 func New(shop Shop, logger *slog.Logger) http.Handler {
 	configureHuma()
-	g := &gateway{Shop: shop, logger: logger, router: chi.NewRouter(), capacity: semaphore.NewWeighted(maxInFlight)}
+	g := &gateway{
+		Shop: shop, logger: logger, router: chi.NewRouter(),
+		requests: semaphore.NewWeighted(maxInFlight), bodies: semaphore.NewWeighted(bodyPlaces),
+	}
 	g.router.Use(publicCatalog)
 	g.router.NotFound(noRoute)
 	g.router.MethodNotAllowed(g.noMethod)

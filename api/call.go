@@ -50,11 +50,11 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer g.finish(c, r, time.Now())
 
 	if r.URL.Path != livePath { // a busy process is not a dead one
-		if !g.capacity.TryAcquire(1) {
+		if !g.requests.TryAcquire(1) {
 			writeError(c, r, eventstore.ErrOverloaded)
 			return
 		}
-		defer g.capacity.Release(1)
+		defer g.requests.Release(1)
 	}
 	g.router.ServeHTTP(c, r)
 }

@@ -11,14 +11,16 @@ import (
 	"example.com/till/eventstore"
 )
 
-// Each request takes one place, and one more for each bytesPerPlace of its body.
+// A request takes one of maxInFlight places, and for each full bytesPerPlace of its body one of
+// bodyPlaces. These are apart, so that a few dozen slow uploads cannot shut out everyone else.
 // When no place is free, the answer is 503 at once.
 const (
 	maxInFlight   = 4096
+	bodyPlaces    = 4096
 	bytesPerPlace = 8 << 10
 )
 
-// admitBody takes the body's share of the capacity, which the caller must release.
+// admitBody takes the body's places, which the caller must release.
 // A body of unknown length is read first, taking its share as it comes.
 func (g *gateway) admitBody(w http.ResponseWriter, r *http.Request) (places int64, err error) {
 	if r.ContentLength < 0 {
@@ -29,7 +31,7 @@ func (g *gateway) admitBody(w http.ResponseWriter, r *http.Request) (places int6
 	if r.ContentLength > maxBodyBytes {
 		return 0, refusal.New(bodyTooLarge, "the body is over the limit of 1 MiB")
 	}
-	if places = r.ContentLength / bytesPerPlace; !g.capacity.TryAcquire(places) {
+	if places = r.ContentLength / bytesPerPlace; !g.bodies.TryAcquire(places) {
 		return 0, eventstore.ErrOverloaded
 	}
 	return places, nil
@@ -40,14 +42,14 @@ func (g *gateway) measureBody(w http.ResponseWriter, r *http.Request) error {
 	_ = control.SetReadDeadline(time.Now().Add(bodyReadTimeout))
 	var body bytes.Buffer
 	var places int64
-	defer func() { g.capacity.Release(places) }()
+	defer func() { g.bodies.Release(places) }()
 	for body.Len() <= maxBodyBytes {
 		if _, err := io.CopyN(&body, r.Body, bytesPerPlace); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return refusal.New(malformed, "the body could not be read")
 		}
-		if !g.capacity.TryAcquire(1) {
+		if !g.bodies.TryAcquire(1) {
 			return eventstore.ErrOverloaded
 		}
 		places++

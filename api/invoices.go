@@ -37,8 +37,8 @@ func showInvoice(i invoice.Invoice) invoiceView {
 func (g *gateway) getInvoice(ctx context.Context, in *OfOrder) (*reply[invoiceView], error) {
 	id, customer := string(in.ID), callOf(ctx).customer
 	found, err := g.Invoicing.Get(ctx, id, 0)
-	if err == nil && !found.Exists() && g.isCompleted(ctx, id, customer) {
-		found, err = g.Invoicing.Get(ctx, id, invoiceWait)
+	if err == nil && !found.Exists() {
+		found, err = g.awaitInvoice(ctx, id, customer)
 	}
 	if err == nil && (!found.Exists() || customer != "" && customer != found.Customer) {
 		err = refusal.New(refusal.NotFound, "there is no invoice for order %s", id)
@@ -46,9 +46,13 @@ func (g *gateway) getInvoice(ctx context.Context, in *OfOrder) (*reply[invoiceVi
 	return answer(showInvoice(found), err)
 }
 
-func (g *gateway) isCompleted(ctx context.Context, id, customer string) bool {
-	o, err := g.Orders.Get(ctx, id, customer)
-	return err == nil && o.Status == order.Completed
+// awaitInvoice returns no invoice unless the order is the customer's and has completed.
+func (g *gateway) awaitInvoice(ctx context.Context, id, customer string) (none invoice.Invoice, _ error) {
+	found, err := g.Orders.GetAll(ctx, id)
+	if err != nil || found[0].Status != order.Completed || customer != "" && customer != found[0].Customer {
+		return none, err
+	}
+	return g.Invoicing.Get(ctx, id, invoiceWait)
 }
 
 func (g *gateway) listInvoices(ctx context.Context, in *Period) (*reply[list[invoiceView]], error) {

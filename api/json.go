@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
@@ -21,13 +23,28 @@ func writeJSON(w io.Writer, v any) error {
 	return err
 }
 
+// readJSON starts an error with the field in quotes, since huma passes on only the text.
 func readJSON(data []byte, v any) error {
 	err := json.Unmarshal(data, v)
 	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Errorf("invalid JSON at byte %d, in %.200q: %w", bad.ByteOffset, bad.JSONPointer, bad.Err)
+		return fmt.Errorf("%.200q invalid JSON at byte %d: %w", fieldAt(bad.JSONPointer), bad.ByteOffset, bad.Err)
 	}
 	if bad, ok := errors.AsType[*json.SemanticError](err); ok {
-		return fmt.Errorf("the value of %.200q is out of range or of the wrong kind", bad.JSONPointer)
+		return fmt.Errorf("%.200q is out of range or of the wrong kind", fieldAt(bad.JSONPointer))
 	}
 	return err
+}
+
+// fieldAt turns "/lines/0/sku" into "lines[0].sku".
+func fieldAt(pointer jsontext.Pointer) string {
+	var location strings.Builder
+	location.WriteString(wholeBody)
+	for token := range pointer.Tokens() {
+		if _, err := strconv.ParseUint(token, 10, 32); err == nil {
+			location.WriteString("[" + token + "]")
+		} else {
+			location.WriteString("." + token)
+		}
+	}
+	return fieldName(location.String())
 }

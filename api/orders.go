@@ -76,7 +76,7 @@ func (g *gateway) placeOrder(ctx context.Context, in *placeOrder) (*placedOrder,
 		ID: in.Key.orderID(g.Orders.IDSalt(), c.customer), Customer: c.customer, Lines: wanted, MaxTotal: in.Body.MaxTotal.optional(),
 	}
 	quoted, err := g.Catalog.Quote(ctx, wanted)
-	if err != nil && !g.isPlaced(ctx, request.ID) { // a repeat needs no catalog
+	if err = g.unlessPlaced(ctx, request.ID, err); err != nil {
 		return nil, err
 	}
 	details := orders.Details{Reference: string(in.Body.Reference), ShipTo: string(in.Body.ShipTo)}
@@ -101,9 +101,17 @@ func wantedLines(lines []newLine, mayPrice bool) ([]events.Wanted, error) {
 	return wanted, nil
 }
 
-func (g *gateway) isPlaced(ctx context.Context, id string) bool {
-	_, err := g.Orders.Get(ctx, id, "")
-	return err == nil
+// unlessPlaced passes on the catalog's error only for an order that is known to be new.
+// A repeat needs no catalog, and a refusal would tell its caller that nothing was bought.
+func (g *gateway) unlessPlaced(ctx context.Context, id string, unquoted error) error {
+	if unquoted == nil {
+		return nil
+	}
+	found, err := g.Orders.GetAll(ctx, id)
+	if err == nil && !found[0].Exists() {
+		return unquoted
+	}
+	return err
 }
 
 func (g *gateway) getOrder(ctx context.Context, in *waitForOrder) (*reply[orderView], error) {

@@ -3,11 +3,14 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/validation"
 	"github.com/go-chi/chi/v5"
 
 	"example.com/till/aggregates/refusal"
@@ -41,6 +44,7 @@ var statuses = map[refusal.Code]int{
 const (
 	problemType    = "application/problem+json"
 	maxFieldErrors = 20
+	wholeBody      = "body" // as a field
 )
 
 // A problem is an error as RFC 9457 has it.
@@ -104,7 +108,10 @@ func problemOf(status int, message string, causes []error) *problem {
 	case http.StatusUnsupportedMediaType:
 		return newProblem(notJSON, "Content-Type must be application/json", nil)
 	case http.StatusBadRequest:
-		return invalid(malformed, message, causes[:min(1, len(causes))]) // the rest follow from the first
+		if len(causes) == 0 {
+			return problemFor(refusal.OfField(malformed, wholeBody, "%s", message))
+		}
+		return invalid(malformed, message, causes[:1]) // the rest follow from the first
 	}
 	return invalid(refusal.Invalid, message, causes)
 }
@@ -112,9 +119,9 @@ func problemOf(status int, message string, causes []error) *problem {
 func invalid(code refusal.Code, message string, causes []error) *problem {
 	var fields []fieldError
 	for _, cause := range causes {
-		field := fieldError{"body", cause.Error()}
+		field := fieldError{wholeBody, cause.Error()}
 		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
-			field = fieldError{fieldName(detail.Location), detail.Message}
+			field = fieldErrorOf(detail)
 		}
 		refused, isOurs := errors.AsType[*refusal.Error](cause)
 		if isOurs {
@@ -136,6 +143,19 @@ func invalid(code refusal.Code, message string, causes []error) *problem {
 	p := newProblem(code, message, nil)
 	p.Errors = fields
 	return p
+}
+
+// fieldErrorOf blames the field itself where huma blames what surrounds it.
+func fieldErrorOf(detail *huma.ErrorDetail) fieldError {
+	var name string
+	if _, err := fmt.Sscanf(detail.Message, validation.MsgExpectedRequiredProperty, &name); err == nil {
+		return fieldError{fieldName(detail.Location + "." + name), "is required"}
+	}
+	if quoted, err := strconv.QuotedPrefix(detail.Message); err == nil { // see readJSON
+		name, _ = strconv.Unquote(quoted)
+		return fieldError{name, strings.TrimSpace(detail.Message[len(quoted):])}
+	}
+	return fieldError{fieldName(detail.Location), detail.Message}
 }
 
 // fieldName turns "body.lines[0].sku" into "lines[0].sku", and "query.limit" into "limit".
@@ -174,6 +194,9 @@ func (g *gateway) noMethod(w http.ResponseWriter, r *http.Request) {
 	allowed := slices.DeleteFunc([]string{"GET", "POST", "PUT", "DELETE"}, func(method string) bool {
 		return !g.router.Match(chi.NewRouteContext(), method, r.URL.EscapedPath())
 	})
+	if isPublicCatalog(r) {
+		allowed = append(allowed, http.MethodOptions)
+	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	writeError(w, r, refusal.New(methodNotAllowed, "this route takes only %s", strings.Join(allowed, ", ")))
 }

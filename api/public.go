@@ -18,13 +18,15 @@ func publicCatalog(next http.Handler) http.Handler {
 		ExposedHeaders: []string{"ETag", requestIDHeader}, MaxAge: 86400,
 	})(tagged(next))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, "/api/v1/products") {
+		if isPublicCatalog(r) {
 			public.ServeHTTP(w, r)
 		} else {
 			next.ServeHTTP(w, r)
 		}
 	})
 }
+
+func isPublicCatalog(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/v1/products") }
 
 // tagged gives an answer the ETag of its bytes, and 304 if the caller has those.
 func tagged(next http.Handler) http.Handler {

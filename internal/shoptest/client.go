@@ -65,7 +65,9 @@ func (c Client) Delete(path string) Reply { return c.Do(http.MethodDelete, path,
 
 // Do sends a request with a JSON body, or none.
 func (c Client) Do(method, path, body string) Reply {
-	return c.Send(method, path, strings.NewReader(body))
+	reply := c.Send(method, path, strings.NewReader(body))
+	reply.request += " " + body
+	return reply
 }
 
 // Send is Do with any body. If no answer comes, the reply has status 0 and the error as its body.
