@@ -16,6 +16,18 @@ type serveCommand struct {
 	app.Config `embed:""`
 }
 
+// Validate is called by the parser, so that a bad setting counts as wrong usage.
+func (c *serveCommand) Validate() error {
+	_, port, err := net.SplitHostPort(c.Listen)
+	if err == nil {
+		_, err = net.LookupPort("tcp", port)
+	}
+	if err != nil {
+		return fmt.Errorf("listen must be a host and a port, such as 127.0.0.1:8080: %w", err)
+	}
+	return c.Config.Validate()
+}
+
 func (c *serveCommand) Run(ctx context.Context, t terminal) (err error) {
 	tuneCollector()
 	listener, err := net.Listen("tcp", c.Listen)
@@ -29,7 +41,7 @@ func (c *serveCommand) Run(ctx context.Context, t terminal) (err error) {
 	}
 	defer func() { err = errors.Join(err, shop.Close()) }()
 
-	key, err := shop.Identity.MakeAdminKey(ctx)
+	key, err := shop.Identity.MakeAdminKey(context.WithoutCancel(ctx)) // a key that is stored must be shown
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,10 @@ package app
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/till/aggregates/order"
 	"example.com/till/aggregates/value"
@@ -42,8 +45,10 @@ type Config struct {
 // Validate names the first setting that is wrong.
 func (c Config) Validate() error {
 	switch {
-	case c.AdminKey != "" && len(c.AdminKey) < minAdminKeyLength:
+	case c.AdminKey != "" && utf8.RuneCountInString(c.AdminKey) < minAdminKeyLength:
 		return fmt.Errorf("admin-key must have at least %d characters", minAdminKeyLength)
+	case strings.TrimSpace(c.AdminKey) != c.AdminKey || strings.ContainsFunc(c.AdminKey, unicode.IsControl):
+		return errors.New("admin-key must fit in a header: no control characters, and no space at either end")
 	case c.OrderLimit < 0 || !value.InRange(c.OrderLimit):
 		return errors.New("order-limit must be 0 or more, and below 10^12")
 	case min(c.TimeoutSubmitted, c.TimeoutStockReserved, c.TimeoutShipping, c.TimeoutManualShipping) <= 0:
@@ -52,7 +57,7 @@ func (c Config) Validate() error {
 	if err := value.CheckID(c.Currency); err != nil {
 		return fmt.Errorf("currency %w", err)
 	}
-	return nil
+	return c.Databases.Validate()
 }
 
 func (c Config) terms() order.Terms {

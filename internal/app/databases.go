@@ -1,10 +1,15 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -27,31 +32,78 @@ func (d *Databases) ByService() map[string]*string {
 	}
 }
 
+// Validate names the first URL that is wrong.
+func (d Databases) Validate() error {
+	_, err := d.parseOwn()
+	if err == nil && d.DatabaseURL != "" {
+		_, err = parseURL("database-url", d.DatabaseURL)
+	}
+	return err
+}
+
+// parseOwn returns the databases that have a URL of their own. Two services in one would mix their logs.
+func (d Databases) parseOwn() (map[string]*pgxpool.Config, error) {
+	configs, users, urls := map[string]*pgxpool.Config{}, map[string]string{}, d.ByService()
+	for _, service := range slices.Sorted(maps.Keys(urls)) {
+		if *urls[service] == "" {
+			continue
+		}
+		config, err := parseURL(service+"-database-url", *urls[service])
+		if err != nil {
+			return nil, err
+		}
+		c := config.ConnConfig
+		place := fmt.Sprintf("%s:%d/%s", c.Host, c.Port, cmp.Or(c.Database, c.User))
+		if other, taken := users[place]; taken {
+			return nil, fmt.Errorf("%s-database-url and %s-database-url name one database, but each service needs its own", other, service)
+		}
+		configs[service], users[place] = config, service
+	}
+	return configs, nil
+}
+
+func parseURL(setting, url string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", setting, err)
+	}
+	return config, nil
+}
+
 // locate finds each service's database, and creates those that have no URL of their own.
 func (d Databases) locate(ctx context.Context, logger *slog.Logger) (_ *located, err error) {
-	l := &located{configs: map[string]*pgxpool.Config{}}
-	var shared []string
-	for service, url := range d.ByService() {
-		if *url == "" {
-			shared = append(shared, service)
-		} else if l.configs[service], err = pgxpool.ParseConfig(*url); err != nil {
-			return nil, fmt.Errorf("%s-database-url: %w", service, err)
-		}
+	l := &located{}
+	if l.configs, err = d.parseOwn(); err != nil {
+		return nil, err
 	}
+	shared := slices.DeleteFunc(slices.Sorted(maps.Keys(d.ByService())), func(service string) bool { return l.configs[service] != nil })
 	if len(shared) == 0 {
 		return l, nil
 	}
-	server := d.DatabaseURL
-	if server == "" {
-		if l.private, err = d.startPrivate(ctx, logger); err != nil {
-			return nil, err
-		}
-		server = l.private.URL()
+	var server *pgxpool.Config
+	if d.DatabaseURL != "" {
+		server, err = parseURL("database-url", d.DatabaseURL)
+	} else if l.private, err = d.startPrivate(ctx, logger); err == nil {
+		server, err = parseAlone(l.private.URL())
 	}
-	if err := l.create(ctx, server, shared); err != nil {
+	if err == nil {
+		err = l.create(ctx, server, shared)
+	}
+	if err != nil {
 		return nil, errors.Join(err, l.close())
 	}
 	return l, nil
+}
+
+// parseAlone reads a URL without the PG* variables, which are meant for some other server.
+// pgx has no option for that and no URL overrides PGSERVICE, so they are set aside for a moment.
+func parseAlone(url string) (*pgxpool.Config, error) {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "PG") && os.Unsetenv(name) == nil {
+			defer os.Setenv(name, value)
+		}
+	}
+	return pgxpool.ParseConfig(url)
 }
 
 func (d Databases) startPrivate(ctx context.Context, logger *slog.Logger) (_ *localpg.Server, err error) {
@@ -65,18 +117,14 @@ func (d Databases) startPrivate(ctx context.Context, logger *slog.Logger) (_ *lo
 	return localpg.Start(ctx, localpg.Options{Dir: dir, Logger: logger})
 }
 
-func (l *located) create(ctx context.Context, server string, services []string) error {
-	config, err := pgxpool.ParseConfig(server)
-	if err != nil {
-		return fmt.Errorf("database-url: %w", err)
-	}
-	conn, err := pgx.ConnectConfig(ctx, config.ConnConfig)
+func (l *located) create(ctx context.Context, server *pgxpool.Config, services []string) error {
+	conn, err := pgx.ConnectConfig(ctx, server.ConnConfig)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
 	for _, service := range services {
-		own := config.Copy()
+		own := server.Copy()
 		own.ConnConfig.Database, l.configs[service] = "till_"+service, own
 		if err := createDatabase(ctx, conn, own.ConnConfig.Database); err != nil {
 			return err
