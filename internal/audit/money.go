@@ -1,0 +1,121 @@
+package audit
+
+import "strings"
+
+// money is the book of the wallet service.
+type money struct {
+	*auditor
+	pairs    *pairs
+	credits  *moves
+	house    map[string]sum
+	wallets  map[string]purse
+	holdings map[string]holding
+}
+
+// A purse is what a wallet's entries add up to, and the balance that the last of them states.
+type purse struct{ summed, stated number }
+
+type holding struct{ quantity, averageCost number }
+
+func openMoney(a *auditor, p *pairs) book {
+	return &money{
+		auditor: a, pairs: p, credits: a.openMoves(wallet),
+		house: map[string]sum{}, wallets: map[string]purse{}, holdings: map[string]holding{},
+	}
+}
+
+func (b *money) enter(e *event) {
+	switch e.family {
+	case "wallet":
+		b.enterWallet(e, signed(e.Amount, e.name == "WalletDebited"))
+	case "payment":
+		b.enterPayment(e)
+	case "deposit", "withdrawal":
+		b.checkRecord(e)
+		b.pairs.record(e, movement{e.family, e.ID, e.Customer, "funding:" + e.Source, signed(e.Amount, e.family == "withdrawal"), e.Balance})
+	case "holding":
+		b.enterHolding(e)
+	case "consumption":
+		b.checkRecord(e)
+		b.pairs.record(e, movement{kind: "holding", owner: pairID(e.Customer, e.SKU), change: -e.Quantity, after: e.Held})
+	}
+}
+
+func (b *money) enterWallet(e *event, change number) {
+	before := b.wallets[e.id]
+	b.checkOwner(e, e.Customer)
+	b.checkTotal(e, before.stated, change, e.Balance)
+	b.wallets[strings.Clone(e.id)] = purse{before.summed + change, e.Balance}
+	b.post(e.Against, -change)
+	if e.Kind == "purchase" || e.Kind == "refund" {
+		b.pairs.entry(e, movement{e.Kind, e.Order, e.Customer, e.Against, change, 0})
+	} else {
+		b.pairs.entry(e, movement{e.Kind, e.ID, e.Customer, e.Against, change, e.Balance})
+	}
+	if m := b.models["ledger_entries"]; m.includes(e) {
+		m.expect(intCell(e.position), e.Customer, e.Kind, e.ID, e.Order, change.String(), e.Balance.String(), e.Against, timeCell(e.recordedAt))
+	}
+}
+
+func (b *money) enterPayment(e *event) {
+	b.credits.lead(e)
+	switch e.name {
+	case "PaymentProcessed":
+		b.pairs.record(e, movement{"purchase", e.id, e.Customer, "escrow", -e.Amount, 0})
+	case "PaymentRefunded":
+		b.pairs.record(e, movement{"refund", e.id, e.Customer, "escrow", e.Amount, 0})
+	case "PaymentCaptured":
+		b.post("escrow", -e.Amount)
+		b.post("revenue", e.Amount)
+	}
+}
+
+func (b *money) enterHolding(e *event) {
+	debited := e.name == "HoldingDebited"
+	b.checkOwner(e, pairID(e.Customer, e.SKU))
+	b.checkTotal(e, b.holdings[e.id].quantity, signed(e.Quantity, debited), e.Held)
+	b.holdings[strings.Clone(e.id)] = holding{e.Held, e.AverageCost}
+	if debited {
+		b.pairs.entry(e, movement{kind: "holding", owner: e.id, change: -e.Quantity, after: e.Held})
+	} else {
+		b.credits.follow(e)
+	}
+}
+
+func (b *money) post(account string, change number) { b.house[account] = b.house[account].plus(change) }
+
+func (b *money) stops() []stop {
+	return []stop{{b.models["ledger_balances"], b.compareBalances}, {b.models["holdings"], b.compareHoldings}}
+}
+
+func (b *money) compareBalances(m *model) {
+	for account, balance := range b.house {
+		m.expect(account, balance.String())
+	}
+	for customer, p := range b.wallets {
+		m.expect("customer:"+customer, p.summed.String())
+	}
+}
+
+func (b *money) compareHoldings(m *model) {
+	for id, h := range b.holdings {
+		if h.quantity > 0 {
+			m.expect(id, h.quantity.String(), h.averageCost.String())
+		}
+	}
+}
+
+// close sums the balances that the wallets state. Their postings would sum to zero whatever they said.
+func (b *money) close() {
+	var total sum
+	for _, balance := range b.house {
+		total = sum{total.Add(balance.Decimal)}
+	}
+	for _, p := range b.wallets {
+		total = total.plus(p.stated)
+	}
+	if !total.IsZero() {
+		b.flag(MoneySum, wallet, "accounts", "the customers' balances and the house's accounts sum to %v", total)
+	}
+	b.escrow = b.house["escrow"]
+}
