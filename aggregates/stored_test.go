@@ -44,7 +44,7 @@ func samples() []events.Event {
 	adjustment := stock.Adjustment{ID: "a1", SKU: "AU", Quantity: 2_5000, Available: 7_0000}
 	change := holding.Change{Customer: c, SKU: "AU", Quantity: 2_5000, Held: 7_0000, AverageCost: 8_1250}
 	return []events.Event{
-		events.OrderSubmitted{Order: o, Customer: c, Lines: lines, Total: 20_00, MaxTotal: new(value.Amount(25_00)), PlacedAt: at, Deadline: due},
+		events.OrderSubmitted{Order: o, Customer: c, Lines: lines, Total: 20_00, MaxTotal: new(value.Amount(25_00)), PlacedAt: at, Request: "r1", Deadline: due},
 		events.PaymentRequested{Order: o, Customer: c, Amount: 20_00, Deadline: due},
 		events.ShipmentRequested{Order: o, Customer: c, Parcel: lines, Deadline: due},
 		events.CancellationRequested{Order: o, Customer: c, Reason: events.TimedOut},
@@ -55,6 +55,7 @@ func samples() []events.Event {
 		order.ReleaseConfirmed{Order: o, Settled: true},
 		order.RefundConfirmed{Order: o, Settled: true},
 		order.DispatchedAfterFailure{Order: o, TrackingNumber: "T1"},
+		order.IncidentAcknowledged{Order: o},
 
 		events.StockReserved{Order: o, Items: items},
 		events.StockReservationFailed{Order: o, Reason: events.PurchaseLimit, SKU: "AU"},

@@ -3,6 +3,7 @@
 package api
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -14,6 +15,8 @@ import (
 
 	"example.com/till/aggregates/value"
 	"example.com/till/eventstore"
+	"example.com/till/internal/audit"
+	"example.com/till/internal/inspect"
 	"example.com/till/services/catalog"
 	"example.com/till/services/identity"
 	"example.com/till/services/inventory"
@@ -32,7 +35,11 @@ type Shop struct {
 	Invoicing *invoicing.Service
 	Catalog   *catalog.Service
 	Identity  *identity.Service
-	Stores    []*eventstore.Store
+
+	Logs    inspect.Logs
+	Relays  []*eventstore.Relay
+	Audit   func(context.Context) (audit.Report, error)
+	Metrics http.Handler
 
 	Version    string
 	Currency   string
@@ -45,15 +52,18 @@ type gateway struct {
 	router *chi.Mux
 	api    huma.API
 
-	requests, bodies *semaphore.Weighted
+	stopping context.Context
+
+	requests, bodies, streams, auditing *semaphore.Weighted
 }
 
-// New returns the handler of every route.
-func New(shop Shop, logger *slog.Logger) http.Handler {
+// New returns the handler of every route. When stopping ends, so do the answers that would otherwise go on.
+func New(stopping context.Context, shop Shop, logger *slog.Logger) http.Handler {
 	configureHuma()
 	g := &gateway{
-		Shop: shop, logger: logger, router: chi.NewRouter(),
+		Shop: shop, logger: logger, router: chi.NewRouter(), stopping: stopping,
 		requests: semaphore.NewWeighted(maxInFlight), bodies: semaphore.NewWeighted(bodyPlaces),
+		streams: semaphore.NewWeighted(maxStreams), auditing: semaphore.NewWeighted(1),
 	}
 	g.router.Use(publicCatalog)
 	g.router.NotFound(noRoute)
@@ -67,6 +77,10 @@ func New(shop Shop, logger *slog.Logger) http.Handler {
 	g.customerRoutes()
 	g.shipmentRoutes()
 	g.invoiceRoutes()
+	g.bookRoutes()
+	g.inspectionRoutes()
+	g.subscriptionRoutes()
+	g.deadLetterRoutes()
 	g.healthRoutes()
 	return g
 }

@@ -23,11 +23,14 @@ const (
 // A call is one request on its way through the gateway.
 type call struct {
 	http.ResponseWriter
+	request  *http.Request
 	id       string
 	wait     time.Duration
 	caller   identity.Caller
 	customer string // the caller, or whom an admin acts as; empty for an admin as such
 	status   int
+	answered bool
+	cut      bool  // the answer broke off, and must not look whole
 	failure  error // for the log, never for the caller
 }
 
@@ -35,9 +38,24 @@ type callKey struct{}
 
 func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 
+// WriteHeader ignores huma's status after a handler has answered by itself.
 func (c *call) WriteHeader(status int) {
-	c.status = status
-	c.ResponseWriter.WriteHeader(status)
+	if !c.answered {
+		c.status, c.answered = status, true
+		c.ResponseWriter.WriteHeader(status)
+	}
+}
+
+func (c *call) Write(data []byte) (int, error) {
+	c.WriteHeader(http.StatusOK)
+	return c.ResponseWriter.Write(data)
+}
+
+// unhurried returns a context without the handler's timeout, which ends when the caller leaves or the server stops.
+func (g *gateway) unhurried(c *call) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(c.request.Context())
+	forget := context.AfterFunc(g.stopping, cancel)
+	return ctx, func() { forget(); cancel() }
 }
 
 func (c *call) Unwrap() http.ResponseWriter { return c.ResponseWriter }
@@ -47,6 +65,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := &call{ResponseWriter: w, id: requestID(r), wait: preferredWait(r.Header.Values("Prefer")), status: http.StatusOK}
 	w.Header().Set(requestIDHeader, c.id)
 	r = r.WithContext(context.WithValue(r.Context(), callKey{}, c))
+	c.request = r
 	defer g.finish(c, r, time.Now())
 
 	if r.URL.Path != livePath { // a busy process is not a dead one
@@ -61,8 +80,18 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (g *gateway) finish(c *call, r *http.Request, start time.Time) {
 	if cause := recover(); cause != nil {
-		writeError(c, r, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+		c.cut = c.answered
+		if c.failure = fmt.Errorf("panic: %v\n%s", cause, debug.Stack()); !c.cut {
+			writeError(c, r, c.failure)
+		}
 	}
+	g.log(c, r, start)
+	if c.cut {
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func (g *gateway) log(c *call, r *http.Request, start time.Time) {
 	level, attrs := slog.LevelInfo, append(make([]slog.Attr, 0, 6),
 		slog.String("method", r.Method), slog.String("path", r.URL.Path), slog.Int("status", c.status),
 		slog.Duration("took", time.Since(start).Round(time.Microsecond)), slog.String("request_id", c.id))

@@ -72,8 +72,8 @@ func (g *gateway) eraseCustomer(ctx context.Context, in *OfCustomer) (*nothing, 
 	if err := g.Identity.Erase(ctx, customer); err != nil {
 		return nil, err
 	}
-	for _, store := range g.Stores {
-		if err := store.Erase(ctx, customer); err != nil {
+	for _, log := range g.Logs {
+		if err := log.Erase(ctx, customer); err != nil {
 			return nil, err
 		}
 	}

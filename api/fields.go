@@ -72,6 +72,15 @@ func checkText(t string) error {
 	return nil
 }
 
+// splitAtCommas lets a parameter be repeated, be a list, or both.
+func splitAtCommas(field string, given []string) ([]string, error) {
+	joined := strings.Join(given, ",")
+	if err := checkText(joined); err != nil {
+		return nil, refusal.OfField(refusal.Invalid, field, "%v", err)
+	}
+	return strings.FieldsFunc(joined, func(c rune) bool { return c == ',' }), nil
+}
+
 // An object is a free-form JSON object. Its numbers are kept as written and its names
 // are sorted, so that the same object is always the same bytes.
 type object []byte

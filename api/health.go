@@ -39,38 +39,45 @@ type readiness struct {
 	Body       healthView
 }
 
+type check struct {
+	name string
+	run  func(context.Context) error
+}
+
 func (g *gateway) ready(ctx context.Context, _ *nothing) (*readiness, error) {
+	checks := []check{{"identity", g.Identity.Ping}}
+	for _, log := range g.Logs {
+		checks = append(checks, check{log.Name(), log.Ping})
+	}
 	out := &readiness{Status: http.StatusOK, Body: healthView{Status: "ok", Checks: map[string]string{}}}
-	for name, err := range g.check(ctx) {
-		if out.Body.Checks[name] = "ok"; err == nil {
-			continue
-		}
-		out.Status, out.RetryAfter, out.Body.Status, out.Body.Checks[name] = http.StatusServiceUnavailable, "1", "unavailable", "unreachable"
-		if halted, ok := errors.AsType[*eventstore.HaltError](err); ok {
-			out.Body.Checks[name] = halted.Error()
+	for i, err := range checkAll(ctx, checks, func(ctx context.Context, c check) error { return c.run(ctx) }) {
+		if out.Body.Checks[checks[i].name] = verdict(err); err != nil {
+			out.Status, out.RetryAfter, out.Body.Status = http.StatusServiceUnavailable, "1", "unavailable"
 		}
 	}
 	return out, nil
 }
 
-// check asks all databases at once, so that one that hangs hides nothing about the others.
-func (g *gateway) check(ctx context.Context) map[string]error {
+func verdict(err error) string {
+	if halted, ok := errors.AsType[*eventstore.HaltError](err); ok {
+		return halted.Error()
+	}
+	if err != nil {
+		return "unreachable"
+	}
+	return "ok"
+}
+
+// checkAll asks all at once, so that a database that hangs hides nothing about the others.
+func checkAll[Subject, Result any](ctx context.Context, subjects []Subject, ask func(context.Context, Subject) Result) []Result {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	errs := make([]error, len(g.Stores))
-	var checking sync.WaitGroup
-	for i, store := range g.Stores {
-		checking.Go(func() {
-			if _, errs[i] = store.Head(ctx); store.Halted() != nil {
-				errs[i] = store.Halted()
-			}
-		})
+	results := make([]Result, len(subjects))
+	var asking sync.WaitGroup
+	for i, subject := range subjects {
+		asking.Go(func() { results[i] = ask(ctx, subject) })
 	}
-	results := map[string]error{"identity": g.Identity.Ping(ctx)}
-	checking.Wait()
-	for i, store := range g.Stores {
-		results[store.Name()] = errs[i]
-	}
+	asking.Wait()
 	return results
 }
 

@@ -14,6 +14,7 @@ const (
 	// Items with lines are read this many at a time, and a page ends early once it has maxPageLines.
 	fillStep     = 25
 	maxPageLines = 20_000
+	maxPageBytes = 8 << 20 // of events
 )
 
 // Paged is part of every request for a list.

@@ -25,6 +25,14 @@ var routes = []string{
 	"POST /api/v1/admin/customers/{id}/deposits", "POST /api/v1/admin/customers/{id}/withdrawals",
 	"GET /api/v1/admin/orders", "POST /api/v1/admin/orders/{id}/fail", "GET /api/v1/admin/invoices",
 	"GET /api/v1/admin/shipments", "POST /api/v1/admin/shipments/{order_id}/dispatch", "POST /api/v1/admin/shipments/{order_id}/fail",
+
+	"GET /api/v1/orders/{id}/updates", "GET /api/v1/admin/orders/{id}/timeline", "POST /api/v1/admin/orders/{id}/acknowledge",
+	"GET /api/v1/admin/services/{service}/streams", "GET /api/v1/admin/services/{service}/streams/{stream}",
+	"GET /api/v1/admin/services/{service}/streams/{stream}/state", "GET /api/v1/admin/services/{service}/events",
+	"GET /api/v1/admin/subscriptions", "POST /api/v1/admin/subscriptions/{name}/pause", "POST /api/v1/admin/subscriptions/{name}/resume",
+	"GET /api/v1/admin/dead-letters", "POST /api/v1/admin/dead-letters/{id}/retry", "POST /api/v1/admin/dead-letters/{id}/discard",
+	"GET /api/v1/admin/projections", "POST /api/v1/admin/projections/{name}/rebuild",
+	"GET /api/v1/admin/trial-balance", "GET /api/v1/admin/audit", "GET /api/v1/admin/stats", "GET /metrics",
 }
 
 type document struct {

@@ -73,7 +73,7 @@ func (g *gateway) placeOrder(ctx context.Context, in *placeOrder) (*placedOrder,
 		return nil, err
 	}
 	request := order.Request{
-		ID: in.Key.orderID(g.Orders.IDSalt(), c.customer), Customer: c.customer, Lines: wanted, MaxTotal: in.Body.MaxTotal.optional(),
+		ID: in.Key.orderID(g.Orders.IDSalt(), c.customer), Customer: c.customer, Lines: wanted, MaxTotal: in.Body.MaxTotal.optional(), Origin: c.id,
 	}
 	quoted, err := g.Catalog.Quote(ctx, wanted)
 	if err = g.unlessPlaced(ctx, request.ID, err); err != nil {

@@ -96,7 +96,7 @@ type crowd struct {
 }
 
 func newCrowd(t *testing.T) *crowd {
-	c := &crowd{handler: api.New(shoptest.Shared(t).App.Shop, slog.New(slog.DiscardHandler)), leave: make(chan struct{})}
+	c := &crowd{handler: api.New(t.Context(), shoptest.Shared(t).App.Shop, slog.New(slog.DiscardHandler)), leave: make(chan struct{})}
 	t.Cleanup(c.serving.Wait)
 	return c
 }

@@ -27,6 +27,9 @@ const (
 	requestTimeout   refusal.Code = "request_timeout"
 	bodyTooLarge     refusal.Code = "body_too_large"
 	notJSON          refusal.Code = "unsupported_media_type"
+	rebuildRunning   refusal.Code = "rebuild_running"
+	failedAgain      refusal.Code = "failed_again"
+	notDiscardable   refusal.Code = "not_discardable"
 	internalError    refusal.Code = "internal_error"
 	unavailable      refusal.Code = "unavailable"
 	overloaded       refusal.Code = "overloaded"
@@ -37,7 +40,8 @@ const (
 var statuses = map[refusal.Code]int{
 	malformed: 400, unauthorized: 401, forbidden: 403, refusal.NotFound: 404, methodNotAllowed: 405, requestTimeout: 408,
 	refusal.IdempotencyConflict: 409, refusal.AlreadyCompleted: 409, refusal.AlreadyDecided: 409,
-	refusal.OpenOrders: 409, refusal.CustomerErased: 409,
+	refusal.OpenOrders: 409, refusal.CustomerErased: 409, refusal.NoIncident: 409,
+	rebuildRunning: 409, failedAgain: 409, notDiscardable: 409,
 	bodyTooLarge: 413, notJSON: 415, internalError: 500, unavailable: 503, overloaded: 503, logRestored: 503,
 }
 

@@ -35,7 +35,7 @@ func (g *gateway) section(tag string, who access) section {
 }
 
 // route registers "METHOD /path". The first of the statuses, or else 200, is the usual one.
-func route[In, Out any](s section, pattern, summary string, handle func(context.Context, *In) (*Out, error), statuses ...int) {
+func route[In, Out any](s section, pattern, summary string, handle func(context.Context, *In) (*Out, error), statuses ...int) documented {
 	method, path, _ := strings.Cut(pattern, " ")
 	op := huma.Operation{
 		Method: method, Path: s.prefix + path, Summary: summary, Tags: []string{s.tag},
@@ -57,6 +57,18 @@ func route[In, Out any](s section, pattern, summary string, handle func(context.
 		response.Description = http.StatusText(status)
 		op.Responses[strconv.Itoa(status)] = &response
 	}
+	return op.Responses
+}
+
+// documented is a route's responses in the OpenAPI document.
+type documented map[string]*huma.Response
+
+// alsoAs adds a content type that the route streams.
+func (d documented) alsoAs(contentType string) {
+	if d["200"].Content == nil {
+		d["200"].Content = map[string]*huma.MediaType{}
+	}
+	d["200"].Content[contentType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 }
 
 // schemaName makes the type orderView the schema Order, and list[orderView] ListOrder.

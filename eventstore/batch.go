@@ -147,3 +147,17 @@ func (b *batch) seal(head Mark) {
 		}
 	}
 }
+
+// A Committed is an event that has just been stored, with the state that its stream had before it.
+type Committed struct {
+	Fact
+	Before any
+}
+
+func (b *batch) committed() []Committed {
+	all := make([]Committed, len(b.records))
+	for i := range all {
+		all[i] = Committed{Fact{&b.records[i], b.records[i].event}, b.undo[i].state}
+	}
+	return all
+}

@@ -24,6 +24,7 @@ func (w *writer) lockAndCatchUp(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	})
 	queue.Queue(selectHead, w.head.Position).QueryRow(head.scan)
+	queue.Queue(`SELECT sealed_until FROM log`).QueryRow(func(row pgx.Row) error { return row.Scan(&w.sealed) })
 	if err := conn.SendBatch(ctx, &queue).Close(); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package eventstore_test
 
 import (
 	"testing"
+	"time"
 
 	"example.com/till/eventstore"
 	"example.com/till/internal/pgtest"
@@ -79,4 +80,36 @@ func TestAPauseHoldsInEveryProcessUntilResumed(t *testing.T) {
 
 	check(t, elsewhere.SetPaused(t.Context(), false), relay.Drain(patient(t)))
 	equal(t, history(t, books), events(Deposited{"ann", 1, ""}, Deposited{"ann", 2, ""}, Deposited{"ann", 3, ""}))
+}
+
+func TestNothingIsRecordedBeforeASealedTime(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	late, closer := open(t, url), open(t, url)
+	do(t, late, deposit("ann", 1))
+	var cutOff time.Time
+	do(t, late, func(tx *eventstore.Tx) eventstore.Decide {
+		if cutOff.IsZero() { // the batch has its time, but is not stored yet
+			cutOff = time.Now()
+			if sealed, err := closer.Seal(t.Context(), cutOff); !sealed || err != nil {
+				t.Errorf("not sealed: %v", err)
+			}
+		}
+		return deposit("ann", 1)(tx)
+	})
+	position, err := closer.PositionBefore(t.Context(), cutOff)
+	check(t, err)
+	equal(t, position, 1)
+
+	sealed, err := closer.Seal(t.Context(), time.Now().Add(time.Hour))
+	check(t, err)
+	equal(t, sealed, false)
+}
+
+func TestADatabaseHoldsOneLog(t *testing.T) {
+	t.Parallel()
+	url := pgtest.Database(t)
+	open(t, url)
+	_, err := eventstore.Open(t.Context(), configure(t, url, named("books")))
+	says(t, err, "holds the bank log")
 }

@@ -64,6 +64,25 @@ func (s *Store) Read(ctx context.Context, q Query) iter.Seq2[[]Record, error] {
 	}
 }
 
+// Facts is Read for the types among known, one decoded event at a time.
+func (s *Store) Facts(ctx context.Context, q Query, known ...Event) iter.Seq2[Fact, error] {
+	q.Types = typeNames(known)
+	return func(yield func(Fact, error) bool) {
+		for records, err := range s.Read(ctx, q) {
+			for i := 0; i < len(records) && err == nil; i++ {
+				var event Event
+				if event, err = records[i].Decode(known...); err == nil && !yield(Fact{&records[i], event}, nil) {
+					return
+				}
+			}
+			if err != nil {
+				yield(Fact{}, err)
+				return
+			}
+		}
+	}
+}
+
 // await returns the head once it is known to be beyond position.
 func (s *Store) await(ctx context.Context, position int64) (int64, error) {
 	for {
@@ -93,19 +112,4 @@ func (s *Store) ReadStream(ctx context.Context, stream string, after int64, limi
 		return weight < maxPageWeight
 	})
 	return records, s.classify(err)
-}
-
-// PositionBefore returns the last position recorded before t, or 0.
-// Times never decrease within a log, so it bisects and needs no index.
-func (s *Store) PositionBefore(ctx context.Context, t time.Time) (position int64, err error) {
-	err = s.pool.QueryRow(ctx, `
-		WITH RECURSIVE search (low, high) AS (
-			SELECT 0::bigint, `+lastPosition+`
-			UNION ALL
-			SELECT CASE WHEN early THEN middle ELSE low END, CASE WHEN early THEN high ELSE middle - 1 END
-			FROM search, LATERAL (SELECT (low + high + 1) / 2) m (middle),
-			     LATERAL (SELECT recorded_at < $1 FROM events WHERE position = middle LIMIT 1) e (early)
-			WHERE low < high)
-		SELECT max(low) FROM search`, t.Add(time.Microsecond-1).Truncate(time.Microsecond)).Scan(&position)
-	return position, s.classify(err)
 }

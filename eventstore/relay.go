@@ -57,6 +57,9 @@ func relayName(source, consumer *Store) string { return source.name + "-to-" + c
 // Name returns "source-to-consumer".
 func (r *Relay) Name() string { return r.name }
 
+// Source returns the name of the source's log.
+func (r *Relay) Source() string { return r.source.name }
+
 // checkpoint reads the relay's checkpoint, and confirms that the source's log still leads there.
 func (r *Relay) checkpoint(ctx context.Context) (inbox, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)

@@ -51,8 +51,9 @@ type Config struct {
 	PollInterval time.Duration
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
-	// OnCommit, if set, hears the number of events in each batch that has any. It must be quick.
-	OnCommit func(events int)
+	// OnCommit, if set, hears each batch of events that this process has committed, for metrics and logs.
+	// It holds up the writer, and must not keep the records.
+	OnCommit func([]Committed)
 }
 
 const readConnections = 4 // beside the writer's and the listener's
@@ -128,6 +129,9 @@ func (s *Store) prepare(ctx context.Context) error {
 	if err := migrations.Store.Apply(ctx, s.pool); err != nil {
 		return err
 	}
+	if err := s.claimName(ctx); err != nil {
+		return err
+	}
 	for _, p := range s.projectors {
 		err := p.install(ctx)
 		if err == nil {
@@ -144,6 +148,19 @@ func (s *Store) prepare(ctx context.Context) error {
 	s.tail.see(head.Mark)
 	s.writer.head, s.writer.headTime, s.watchers.position = head.Mark, head.at, head.Position
 	return nil
+}
+
+// claimName keeps a mistaken URL from mixing two logs.
+func (s *Store) claimName(ctx context.Context) error {
+	if _, err := s.pool.Exec(ctx, `UPDATE log SET name = $1 WHERE name IS NULL`, s.name); err != nil {
+		return err
+	}
+	var stored string
+	err := s.pool.QueryRow(ctx, `SELECT name FROM log`).Scan(&stored)
+	if err == nil && stored != s.name {
+		err = fmt.Errorf("its database holds the %s log, and each log needs its own", stored)
+	}
+	return err
 }
 
 // Close stops the store. Commands that are still running fail with [ErrUnavailable].

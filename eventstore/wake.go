@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"strconv"
@@ -29,6 +30,12 @@ func (s *Store) Head(ctx context.Context) (int64, error) {
 	}
 	s.tail.see(head.Mark)
 	return head.Position, nil
+}
+
+// Ping returns an error unless the store can take commands.
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := s.Head(ctx)
+	return cmp.Or(s.Halted(), err)
 }
 
 // poll is the safety net under NOTIFY.

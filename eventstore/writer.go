@@ -32,11 +32,12 @@ type writer struct {
 	commands   chan *ticket
 	deliveries chan *ticket // apart, so that a flood of commands cannot shut out the relays
 	stopped    chan struct{}
-	onCommit   func(events int)
+	onCommit   func([]Committed)
 	conflicts  atomic.Int64
 
 	head      Mark
 	headTime  time.Time
+	sealed    time.Time
 	cache     *cache
 	inboxes   map[string]inbox
 	stale     bool // the database may be ahead of all the above
@@ -165,10 +166,7 @@ func (w *writer) attempt(ctx context.Context, conn *pgx.Conn, tickets []*ticket)
 }
 
 func (w *writer) newBatch() *batch {
-	now := time.Now().UTC().Truncate(time.Microsecond)
-	if now.Before(w.headTime) {
-		now = w.headTime
-	}
+	now := slices.MaxFunc([]time.Time{time.Now().Truncate(time.Microsecond), w.headTime, w.sealed}, time.Time.Compare).UTC()
 	return &batch{now: now, cache: w.cache, inboxes: w.inboxes, missing: map[string]*slot{}, records: w.records, undo: w.undo}
 }
 
@@ -181,7 +179,7 @@ func (w *writer) advance(b *batch) {
 		w.head, w.headTime = b.records[len(b.records)-1].mark(), b.now
 		w.store.tail.add(slices.Clone(b.records), true)
 		if w.onCommit != nil {
-			w.onCommit(len(b.records))
+			w.onCommit(b.committed())
 		}
 	}
 	clear(b.records)

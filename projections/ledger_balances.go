@@ -21,14 +21,11 @@ var LedgerBalances = &eventstore.Projection{
 
 func applyLedgerBalances(queue *pgx.Batch, facts []eventstore.Fact) {
 	c := newChanges[string, value.Amount](len(facts) / 2)
-	add := func(account wallet.Account, amount value.Amount) {
-		sum := c.of(string(account))
-		*sum = value.Add(*sum, amount)
-	}
 	for _, fact := range facts {
-		posting := wallet.PostingOf(fact.Event)
-		add(posting.From, -posting.Amount)
-		add(posting.To, posting.Amount)
+		for account, amount := range wallet.PostingOf(fact.Event).Sides() {
+			sum := c.of(string(account))
+			*sum = value.Add(*sum, amount)
+		}
 	}
 	queue.Queue(`
 		INSERT INTO ledger_balances AS b SELECT unnest($1::text[]), unnest($2::bigint[]) * 0.01
@@ -40,4 +37,16 @@ func applyLedgerBalances(queue *pgx.Batch, facts []eventstore.Fact) {
 func BalanceOf(ctx context.Context, store *eventstore.Store, customer string) (value.Amount, error) {
 	return firstOrZero(eventstore.Select(ctx, store, LedgerBalances, pgx.RowTo[value.Amount],
 		`SELECT (balance * 100)::bigint FROM ledger_balances WHERE account = $1`, string(wallet.Of(customer))))
+}
+
+// A Balance is a line of the trial balance.
+type Balance struct {
+	Account wallet.Account
+	Balance value.Amount
+}
+
+// Balances lists accounts by name.
+func Balances(ctx context.Context, store *eventstore.Store, after wallet.Account, limit int) ([]Balance, error) {
+	return eventstore.Select(ctx, store, LedgerBalances, pgx.RowToStructByPos[Balance],
+		`SELECT account, (balance * 100)::bigint FROM ledger_balances WHERE account > $1 ORDER BY account LIMIT $2`, string(after), limit)
 }

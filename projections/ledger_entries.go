@@ -2,6 +2,7 @@ package projections
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -72,4 +73,23 @@ func BalanceAt(ctx context.Context, store *eventstore.Store, customer string, po
 	return firstOrZero(eventstore.Select(ctx, store, LedgerEntries, pgx.RowTo[value.Amount], `
 		SELECT (balance * 100)::bigint FROM ledger_entries WHERE customer_id = $1 AND position <= $2
 		ORDER BY position DESC LIMIT 1`, customer, position))
+}
+
+// customerBalancesAt hops through the index from each customer to the next.
+func customerBalancesAt(ctx context.Context, store *eventstore.Store, position int64, after wallet.Account, limit int) ([]Balance, error) {
+	prefix := wallet.Of("")
+	afterCustomer, isCustomer := strings.CutPrefix(string(after), string(prefix))
+	if !isCustomer {
+		if afterCustomer = ""; after > prefix {
+			return nil, nil
+		}
+	}
+	return eventstore.Select(ctx, store, LedgerEntries, pgx.RowToStructByPos[Balance], `
+		WITH RECURSIVE customers (id) AS (
+			(SELECT customer_id FROM ledger_entries WHERE customer_id > $1 ORDER BY customer_id LIMIT 1)
+			UNION ALL
+			SELECT (SELECT customer_id FROM ledger_entries WHERE customer_id > id ORDER BY customer_id LIMIT 1) FROM customers WHERE id IS NOT NULL)
+		SELECT $2 || id, (balance * 100)::bigint FROM customers,
+		LATERAL (SELECT balance FROM ledger_entries WHERE customer_id = id AND position <= $3 ORDER BY position DESC LIMIT 1) last
+		LIMIT $4`, afterCustomer, string(prefix), position, limit)
 }

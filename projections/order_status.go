@@ -103,7 +103,9 @@ func writeOrders(queue *pgx.Batch, rows []orderRow, onConflict string) {
 		database.Column(rows, func(r *orderRow) string { return r.id }),
 		database.Column(rows, func(r *orderRow) int64 { return r.position }),
 		database.Column(rows, func(r *orderRow) time.Time { return r.PlacedAt }),
-		database.Column(rows, func(r *orderRow) pgtype.Timestamptz { return pgtype.Timestamptz{Time: r.Deadline, Valid: !r.Deadline.IsZero()} }),
+		database.Column(rows, func(r *orderRow) pgtype.Timestamptz {
+			return pgtype.Timestamptz{Time: r.Deadline, Valid: !r.Deadline.IsZero()}
+		}),
 		database.Column(rows, func(r *orderRow) string { return r.Customer }),
 		database.Column(rows, func(r *orderRow) string { return string(r.Status) }),
 		database.Column(rows, func(r *orderRow) string { return string(r.Reason) }),
@@ -157,4 +159,20 @@ func Orders(ctx context.Context, store *eventstore.Store, f OrderFilter, limit i
 func OverdueOrders(ctx context.Context, store *eventstore.Store, now time.Time, limit int) ([]string, error) {
 	return eventstore.Select(ctx, store, OrderStatus, pgx.RowTo[string],
 		`SELECT id::text FROM order_status WHERE deadline <= $1 ORDER BY deadline LIMIT $2`, now, limit)
+}
+
+// A Backlog is the orders of one status that are not settled.
+type Backlog struct {
+	Status order.Status
+	Count  int64
+	Age    time.Duration // since the first of them was placed
+}
+
+// Unsettled counts the orders of each status that can be unsettled, also where there are none.
+func Unsettled(ctx context.Context, store *eventstore.Store) ([]Backlog, error) {
+	return eventstore.Select(ctx, store, OrderStatus, pgx.RowToStructByPos[Backlog], `
+		SELECT status, coalesce(count, 0), coalesce(age, '0')
+		FROM unnest('{submitted,stock_reserved,shipping,cancelling,failed}'::text[]) WITH ORDINALITY statuses (status, n)
+		LEFT JOIN (SELECT status, count(*), now() - min(placed_at) AS age FROM order_status WHERE NOT settled GROUP BY status) found USING (status)
+		ORDER BY n`)
 }

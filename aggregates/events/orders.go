@@ -14,7 +14,9 @@ type OrderSubmitted struct {
 	Total    value.Amount  `json:"total"`
 	MaxTotal *value.Amount `json:"max_total,omitzero"`
 	PlacedAt time.Time     `json:"placed_at"`
-	Deadline time.Time     `json:"deadline"`
+	// Request is the id of the request that placed it, under which its whole way is logged.
+	Request  string    `json:"request_id,omitzero"`
+	Deadline time.Time `json:"deadline"`
 }
 
 // PaymentRequested asks the wallet to charge an order whose stock is reserved.

@@ -33,6 +33,7 @@ type Order struct {
 	MaxTotal *value.Amount `json:"max_total,omitzero"`
 	PlacedAt time.Time     `json:"placed_at"`
 	Deadline time.Time     `json:"deadline,omitzero"`
+	Request  string        `json:"request_id,omitzero"`
 
 	// Reason is why the order failed or is being cancelled, and SKU the product to blame.
 	Reason         events.Failure `json:"reason,omitzero"`
@@ -44,6 +45,9 @@ type Order struct {
 	Paid      bool `json:"paid"`
 	StockBack bool `json:"stock_back"`
 	MoneyBack bool `json:"money_back"`
+
+	// Incident is set from a dispatch after failure until an operator has acknowledged it.
+	Incident bool `json:"incident,omitzero"`
 }
 
 // Exists reports whether the order has been placed.
@@ -81,6 +85,12 @@ type DispatchedAfterFailure struct {
 	TrackingNumber string `json:"tracking_number"`
 }
 
+// IncidentAcknowledged says that an operator has dealt with the incident.
+type IncidentAcknowledged struct {
+	Order string `json:"order_id"`
+}
+
+func (IncidentAcknowledged) EventType() string   { return "IncidentAcknowledged" }
 func (ReleaseConfirmed) EventType() string       { return "ReleaseConfirmed" }
 func (RefundConfirmed) EventType() string        { return "RefundConfirmed" }
 func (DispatchedAfterFailure) EventType() string { return "DispatchedAfterFailure" }
@@ -98,6 +108,7 @@ var Events = []events.Event{
 	ReleaseConfirmed{},
 	RefundConfirmed{},
 	DispatchedAfterFailure{},
+	IncidentAcknowledged{},
 }
 
 // Evolve returns the order after the event.
@@ -105,7 +116,7 @@ func Evolve(o Order, event events.Event) Order {
 	switch e := event.(type) {
 	case events.OrderSubmitted:
 		o.ID, o.Customer, o.Lines, o.Total, o.MaxTotal = e.Order, e.Customer, e.Lines, e.Total, e.MaxTotal
-		o.Status, o.PlacedAt, o.Deadline = Submitted, e.PlacedAt, e.Deadline
+		o.Status, o.PlacedAt, o.Deadline, o.Request = Submitted, e.PlacedAt, e.Deadline, e.Request
 	case events.PaymentRequested:
 		o.Status, o.Deadline, o.Reserved = StockReserved, e.Deadline, true
 	case events.ShipmentRequested:
@@ -126,7 +137,9 @@ func Evolve(o Order, event events.Event) Order {
 	case RefundConfirmed:
 		o.MoneyBack = true
 	case DispatchedAfterFailure:
-		o.TrackingNumber = e.TrackingNumber
+		o.TrackingNumber, o.Incident = e.TrackingNumber, true
+	case IncidentAcknowledged:
+		o.Incident = false
 	}
 	return o
 }

@@ -19,6 +19,7 @@ type Request struct {
 	ID, Customer string
 	Lines        []events.Wanted
 	MaxTotal     *value.Amount
+	Origin       string // the id of the HTTP request; a repeat may have another
 }
 
 // Place starts the order with the lines that the catalog quoted for the request.
@@ -44,7 +45,7 @@ func (o Order) Place(r Request, quoted []events.Line, terms Terms, now time.Time
 	}
 	return events.One(events.OrderSubmitted{
 		Order: r.ID, Customer: r.Customer, Lines: quoted, Total: total, MaxTotal: r.MaxTotal,
-		PlacedAt: now, Deadline: now.Add(terms.Submitted),
+		PlacedAt: now, Request: r.Origin, Deadline: now.Add(terms.Submitted),
 	}), nil
 }
 

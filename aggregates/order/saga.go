@@ -108,6 +108,14 @@ func (o Order) Force() ([]events.Event, error) {
 	return o.fail(events.Forced, ""), nil
 }
 
+// Acknowledge takes the order's incident off the audit's list. Saying so again changes nothing.
+func (o Order) Acknowledge() ([]events.Event, error) {
+	if o.Status != Failed || o.TrackingNumber == "" {
+		return nil, refusal.New(refusal.NoIncident, "order %s has had no incident", o.ID)
+	}
+	return unless(!o.Incident, IncidentAcknowledged{Order: o.ID}), nil
+}
+
 // abandon never refunds an order that has asked for shipment: only shipping knows if the goods have left.
 func (o Order) abandon(reason events.Failure) []events.Event {
 	switch o.Status {

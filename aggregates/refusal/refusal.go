@@ -22,6 +22,7 @@ const (
 
 	AlreadyCompleted Code = "already_completed"
 	AlreadyDecided   Code = "already_decided"
+	NoIncident       Code = "no_incident"
 	OpenOrders       Code = "open_orders"
 	CustomerErased   Code = "customer_erased"
 )

@@ -1,6 +1,8 @@
 package wallet
 
 import (
+	"iter"
+
 	"example.com/till/aggregates/events"
 	"example.com/till/aggregates/payment"
 	"example.com/till/aggregates/value"
@@ -10,6 +12,11 @@ import (
 type Posting struct {
 	From, To Account
 	Amount   value.Amount
+}
+
+// Sides yields the two accounts, each with the change to its balance.
+func (p Posting) Sides() iter.Seq2[Account, value.Amount] {
+	return func(yield func(Account, value.Amount) bool) { _ = yield(p.From, -p.Amount) && yield(p.To, p.Amount) }
 }
 
 // PostingEvents are the events of the wallet service that move money.

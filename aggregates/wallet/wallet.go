@@ -3,6 +3,8 @@
 package wallet
 
 import (
+	"strings"
+
 	"example.com/till/aggregates/events"
 	"example.com/till/aggregates/refusal"
 	"example.com/till/aggregates/value"
@@ -27,6 +29,9 @@ func Funding(source string) Account { return Account("funding:" + source) }
 
 // Of returns a customer's account.
 func Of(customer string) Account { return Account("customer:" + customer) }
+
+// IsHouse reports whether the account is not a customer's.
+func (a Account) IsHouse() bool { return !strings.HasPrefix(string(a), string(Of(""))) }
 
 // A Kind is the reason for an entry.
 type Kind string

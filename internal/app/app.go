@@ -12,6 +12,7 @@ import (
 
 	"example.com/till/api"
 	"example.com/till/eventstore"
+	"example.com/till/internal/metrics"
 	"example.com/till/services/catalog"
 	"example.com/till/services/identity"
 	"example.com/till/services/inventory"
@@ -26,7 +27,7 @@ type App struct {
 	api.Shop
 	logs    *Logs
 	logger  *slog.Logger
-	relays  []*eventstore.Relay
+	metrics *metrics.Metrics
 	answers []*eventstore.Relay // those of the relays that lead to orders
 }
 
@@ -35,11 +36,11 @@ func Open(ctx context.Context, config Config, logger *slog.Logger) (*App, error)
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	logs, err := OpenLogs(ctx, config.Databases, logger)
-	if err != nil {
+	a := &App{logger: logger, metrics: metrics.New(logger)}
+	var err error
+	if a.logs, err = openLogs(ctx, config.Databases, opening{create: true, logger: logger, onCommit: a.metrics.OnCommit}); err != nil {
 		return nil, err
 	}
-	a := &App{logs: logs, logger: logger}
 	if err := a.wire(ctx, config); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -50,7 +51,8 @@ func (a *App) wire(ctx context.Context, config Config) (err error) {
 	l := a.logs
 	a.Shop = api.Shop{
 		Inventory: inventory.New(l.Inventory), Wallet: wallet.New(l.Wallet), Shipping: shipping.New(l.Shipping),
-		Invoicing: invoicing.New(l.Invoicing, config.Currency), Catalog: catalog.New(l.Catalog), Stores: l.All,
+		Invoicing: invoicing.New(l.Invoicing, config.Currency), Catalog: catalog.New(l.Catalog),
+		Logs: l.All, Audit: l.Audit, Metrics: a.metrics.Handler(),
 		Version: Version(), Currency: config.Currency, OrderLimit: config.OrderLimit,
 	}
 	if a.Orders, err = orders.Open(ctx, l.Orders, config.terms(), config.Currency); err != nil {
@@ -59,6 +61,16 @@ func (a *App) wire(ctx context.Context, config Config) (err error) {
 	if a.Identity, err = identity.Open(ctx, l.databases.configs["identity"], config.AdminKey); err != nil {
 		return fmt.Errorf("opening identity: %w", err)
 	}
+	if err := a.link(ctx); err != nil {
+		return err
+	}
+	a.metrics.Watch(metrics.Shop{Logs: l.All, Subscriptions: a.Subscriptions(), Unsettled: a.Orders.Unsettled})
+	return nil
+}
+
+// link makes a relay for each pair of services in which one hears the other.
+func (a *App) link(ctx context.Context) error {
+	l := a.logs
 	for _, link := range []struct {
 		source, consumer *eventstore.Store
 		reactions        []eventstore.Reaction
@@ -75,7 +87,7 @@ func (a *App) wire(ctx context.Context, config Config) (err error) {
 		if err != nil {
 			return err
 		}
-		if a.relays = append(a.relays, relay); link.consumer == l.Orders {
+		if a.Relays = append(a.Relays, relay); link.consumer == l.Orders {
 			a.answers = append(a.answers, relay)
 		}
 	}
@@ -85,14 +97,14 @@ func (a *App) wire(ctx context.Context, config Config) (err error) {
 // work runs the relays, the read models and the deadlines until ctx ends.
 func (a *App) work(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return eventstore.RunRelays(ctx, a.logger, a.relays...) })
+	group.Go(func() error { return eventstore.RunRelays(ctx, a.logger, a.Relays...) })
 	group.Go(func() error {
 		a.Orders.RunDeadlines(ctx, a.logger, a.answers)
 		return nil
 	})
-	for _, store := range a.Stores {
+	for _, log := range a.Logs {
 		group.Go(func() error {
-			store.RunProjections(ctx)
+			log.RunProjections(ctx)
 			return nil
 		})
 	}
@@ -104,7 +116,7 @@ func (a *App) Close() error {
 	if a.Identity != nil {
 		a.Identity.Close()
 	}
-	return a.logs.Close()
+	return a.logs.close()
 }
 
 // Version returns the release that this binary was built from.

@@ -70,8 +70,8 @@ func parseURL(setting, url string) (*pgxpool.Config, error) {
 	return config, nil
 }
 
-// locate finds each service's database, and creates those that have no URL of their own.
-func (d Databases) locate(ctx context.Context, logger *slog.Logger) (_ *located, err error) {
+// locate finds each service's database, and may create those that have no URL of their own.
+func (d Databases) locate(ctx context.Context, create bool, logger *slog.Logger) (_ *located, err error) {
 	l := &located{}
 	if l.configs, err = d.parseOwn(); err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (d Databases) locate(ctx context.Context, logger *slog.Logger) (_ *located,
 		server, err = parseAlone(l.private.URL())
 	}
 	if err == nil {
-		err = l.create(ctx, server, shared)
+		err = l.onServer(ctx, server, shared, create)
 	}
 	if err != nil {
 		return nil, errors.Join(err, l.close())
@@ -117,7 +117,7 @@ func (d Databases) startPrivate(ctx context.Context, logger *slog.Logger) (_ *lo
 	return localpg.Start(ctx, localpg.Options{Dir: dir, Logger: logger})
 }
 
-func (l *located) create(ctx context.Context, server *pgxpool.Config, services []string) error {
+func (l *located) onServer(ctx context.Context, server *pgxpool.Config, services []string, create bool) error {
 	conn, err := pgx.ConnectConfig(ctx, server.ConnConfig)
 	if err != nil {
 		return err
@@ -126,20 +126,23 @@ func (l *located) create(ctx context.Context, server *pgxpool.Config, services [
 	for _, service := range services {
 		own := server.Copy()
 		own.ConnConfig.Database, l.configs[service] = "till_"+service, own
-		if err := createDatabase(ctx, conn, own.ConnConfig.Database); err != nil {
+		if err := needDatabase(ctx, conn, own.ConnConfig.Database, create); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// createDatabase succeeds if the database is there afterwards, whichever process made it.
-func createDatabase(ctx context.Context, conn *pgx.Conn, name string) error {
+// needDatabase succeeds if the database is there afterwards, whichever process made it.
+func needDatabase(ctx context.Context, conn *pgx.Conn, name string, create bool) error {
 	exists := func() (found bool) {
 		return conn.QueryRow(ctx, `SELECT true FROM pg_database WHERE datname = $1`, name).Scan(&found) == nil
 	}
 	if exists() {
 		return nil
+	}
+	if !create {
+		return fmt.Errorf("there is no shop here, as the database %s is missing; give the settings that \"till serve\" has", name)
 	}
 	if _, err := conn.Exec(ctx, `CREATE DATABASE `+name+` TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C'`); err != nil && !exists() {
 		return fmt.Errorf("creating the database %s: %w", name, err)

@@ -6,6 +6,8 @@ import (
 	"log/slog"
 
 	"example.com/till/eventstore"
+	"example.com/till/internal/audit"
+	"example.com/till/internal/inspect"
 	"example.com/till/migrations"
 	"example.com/till/services/catalog"
 	"example.com/till/services/identity"
@@ -20,60 +22,100 @@ import (
 type Logs struct {
 	Orders, Inventory, Wallet, Shipping, Invoicing, Catalog *eventstore.Store
 
-	All       []*eventstore.Store
+	All       inspect.Logs
 	databases *located
 }
 
-// OpenLogs finds or creates the databases, and migrates and opens their stores. The caller must close them.
-func OpenLogs(ctx context.Context, databases Databases, logger *slog.Logger) (_ *Logs, err error) {
+type logged struct {
+	name        string
+	store       **eventstore.Store
+	aggregates  []eventstore.AnyAggregate
+	projections []*eventstore.Projection
+}
+
+func (l *Logs) services() []logged {
+	return []logged{
+		{"orders", &l.Orders, orders.Aggregates, orders.Projections},
+		{"inventory", &l.Inventory, inventory.Aggregates, inventory.Projections},
+		{"wallet", &l.Wallet, wallet.Aggregates, wallet.Projections},
+		{"shipping", &l.Shipping, shipping.Aggregates, shipping.Projections},
+		{"invoicing", &l.Invoicing, invoicing.Aggregates, invoicing.Projections},
+		{"catalog", &l.Catalog, catalog.Aggregates, catalog.Projections},
+	}
+}
+
+// ReadModels returns the names of all read models.
+func ReadModels() (names []string) {
+	for _, service := range new(Logs).services() {
+		for _, p := range service.projections {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+type opening struct {
+	create   bool // the databases that are missing
+	logger   *slog.Logger
+	onCommit func(service string) func([]eventstore.Committed)
+}
+
+// openLogs finds the databases, and migrates and opens their stores. The caller must close them.
+func openLogs(ctx context.Context, databases Databases, how opening) (_ *Logs, err error) {
 	l := &Logs{}
-	if l.databases, err = databases.locate(ctx, logger); err != nil {
+	if l.databases, err = databases.locate(ctx, how.create, how.logger); err != nil {
 		return nil, err
 	}
-	for _, service := range []struct {
-		name        string
-		store       **eventstore.Store
-		projections []*eventstore.Projection
-	}{
-		{"orders", &l.Orders, orders.Projections},
-		{"inventory", &l.Inventory, inventory.Projections},
-		{"wallet", &l.Wallet, wallet.Projections},
-		{"shipping", &l.Shipping, shipping.Projections},
-		{"invoicing", &l.Invoicing, invoicing.Projections},
-		{"catalog", &l.Catalog, catalog.Projections},
-	} {
-		*service.store, err = eventstore.Open(ctx, eventstore.Config{
-			Name: service.name, Database: l.databases.configs[service.name], Projections: service.projections, Logger: logger,
-		})
-		if err != nil {
-			return nil, errors.Join(err, l.Close())
+	for _, service := range l.services() {
+		config := eventstore.Config{Name: service.name, Database: l.databases.configs[service.name], Projections: service.projections, Logger: how.logger}
+		if how.onCommit != nil {
+			config.OnCommit = how.onCommit(service.name)
 		}
-		l.All = append(l.All, *service.store)
+		if *service.store, err = eventstore.Open(ctx, config); err != nil {
+			return nil, errors.Join(err, l.close())
+		}
+		l.All = append(l.All, inspect.Log{Store: *service.store, Aggregates: service.aggregates})
 	}
 	if err := migrations.Orders.Apply(ctx, l.Orders.DB()); err != nil {
-		return nil, errors.Join(err, l.Close())
+		return nil, errors.Join(err, l.close())
 	}
 	return l, nil
 }
 
-// Close closes the stores, and stops the private Postgres unless another process uses it.
-func (l *Logs) Close() error {
-	for _, store := range l.All {
-		store.Close()
+// close closes the stores, and stops the private Postgres unless another process uses it.
+func (l *Logs) close() error {
+	for _, log := range l.All {
+		log.Close()
 	}
 	return l.databases.close()
 }
 
-// Migrate brings every database up to date, and stores nothing of the shop's terms.
-func Migrate(ctx context.Context, databases Databases, logger *slog.Logger) (err error) {
-	l, err := OpenLogs(ctx, databases, logger)
+// Attach opens the logs of a shop that exists, for as long as use runs. It relays nothing.
+func Attach(ctx context.Context, databases Databases, logger *slog.Logger, use func(*Logs) error) error {
+	l, err := openLogs(ctx, databases, opening{logger: logger})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, l.Close()) }()
+	return errors.Join(use(l), l.close())
+}
+
+// Audit checks the books against the raw logs.
+func (l *Logs) Audit(ctx context.Context) (audit.Report, error) {
+	return audit.Run(ctx, audit.Databases{
+		Orders: l.Orders.DB(), Inventory: l.Inventory.DB(), Wallet: l.Wallet.DB(),
+		Shipping: l.Shipping.DB(), Invoicing: l.Invoicing.DB(), Catalog: l.Catalog.DB(),
+	})
+}
+
+// Migrate brings every database up to date, and stores nothing of the shop's terms.
+func Migrate(ctx context.Context, databases Databases, logger *slog.Logger) error {
+	l, err := openLogs(ctx, databases, opening{create: true, logger: logger})
+	if err != nil {
+		return err
+	}
 	people, err := identity.Open(ctx, l.databases.configs["identity"], "")
 	if err == nil {
 		people.Close()
 	}
-	return err
+	return errors.Join(err, l.close())
 }

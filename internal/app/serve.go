@@ -23,11 +23,11 @@ const (
 // Serve answers requests and does the background work until ctx ends. Then it
 // finishes the requests in flight before it stops the work that they may be waiting for.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
+	group, ctx := errgroup.WithContext(ctx)
 	server := &http.Server{
-		Handler: api.New(a.Shop, a.logger), ErrorLog: slog.NewLogLogger(a.logger.Handler(), slog.LevelWarn),
+		Handler: api.New(ctx, a.Shop, a.logger), ErrorLog: slog.NewLogLogger(a.logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
 	}
-	group, ctx := errgroup.WithContext(ctx)
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error { return a.work(working) })
 	group.Go(func() error {

@@ -27,6 +27,10 @@ END $$;
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON events
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
 
+-- One row: whose log this is, and the time before which no event may be recorded any more.
+CREATE TABLE log (name text, sealed_until timestamptz NOT NULL);
+INSERT INTO log VALUES (NULL, 'epoch');
+
 -- The folded state of long streams. Any row may be deleted.
 CREATE TABLE snapshots (
     stream   text COLLATE "C" PRIMARY KEY,
@@ -138,7 +142,8 @@ BEGIN
     IF current_setting('synchronous_commit') = 'off' THEN
         PERFORM set_config('synchronous_commit', 'on', true);
     END IF;
-    IF coalesce((SELECT e.position = head AND e.hash = head_hash FROM events e ORDER BY e.position DESC LIMIT 1), head = 0) IS FALSE THEN
+    IF coalesce((SELECT e.position = head AND e.hash = head_hash FROM events e ORDER BY e.position DESC LIMIT 1), head = 0) IS FALSE
+       OR at < (SELECT sealed_until FROM log) THEN
         RETURN false;
     END IF;
 

@@ -16,6 +16,9 @@ import (
 // Products are the streams "product-{sku}".
 var Products = &eventstore.Aggregate[product.Product]{Name: "product", Events: product.Events, Evolve: product.Evolve, Snapshot: 1}
 
+// Aggregates are all that the service keeps streams of.
+var Aggregates = []eventstore.AnyAggregate{Products}
+
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.Products}
 

@@ -21,6 +21,9 @@ var (
 	WriteOffs    = &eventstore.Aggregate[stock.Adjustment]{Name: "writeoff", Events: stock.AdjustmentEvents, Evolve: stock.EvolveAdjustment}
 )
 
+// Aggregates are all that the service keeps streams of.
+var Aggregates = []eventstore.AnyAggregate{Reservations, Stocks, Allowances, Receipts, WriteOffs}
+
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.StockLevels}
 

@@ -17,6 +17,9 @@ var (
 	Counters = &eventstore.Aggregate[invoice.Series]{Name: "counter", Events: invoice.SeriesEvents, Evolve: invoice.EvolveSeries, Snapshot: 1}
 )
 
+// Aggregates are all that the service keeps streams of.
+var Aggregates = []eventstore.AnyAggregate{Invoices, Counters}
+
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.Invoices}
 

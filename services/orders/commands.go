@@ -68,6 +68,11 @@ func (s *Service) Force(ctx context.Context, id, reason string) (Order, error) {
 	})
 }
 
+// Acknowledge records that an operator has dealt with an order's incident.
+func (s *Service) Acknowledge(ctx context.Context, id string) (Order, error) {
+	return s.change(ctx, id, "", 0, func(o eventstore.Stream[order.Order]) error { return o.Apply(o.State().Acknowledge()) })
+}
+
 // change decides on an order that exists and is the customer's.
 func (s *Service) change(
 	ctx context.Context, id, customer string, wait time.Duration, decision func(eventstore.Stream[order.Order]) error,

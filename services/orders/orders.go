@@ -17,6 +17,9 @@ import (
 // Orders are the streams "order-{id}".
 var Orders = &eventstore.Aggregate[order.Order]{Name: "order", Events: order.Events, Evolve: order.Evolve}
 
+// Aggregates are all that the service keeps streams of.
+var Aggregates = []eventstore.AnyAggregate{Orders}
+
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.OrderStatus}
 

@@ -14,6 +14,9 @@ import (
 // Shipments are the streams "shipment-{order}".
 var Shipments = &eventstore.Aggregate[shipment.Shipment]{Name: "shipment", Events: shipment.Events, Evolve: shipment.Evolve}
 
+// Aggregates are all that the service keeps streams of.
+var Aggregates = []eventstore.AnyAggregate{Shipments}
+
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.Shipments}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"example.com/till/aggregates/refusal"
 	"example.com/till/aggregates/value"
 	"example.com/till/aggregates/wallet"
 	"example.com/till/eventstore"
@@ -66,4 +67,24 @@ func (s *Service) addReferences(ctx context.Context, entries []Entry, kind walle
 // Holdings lists a customer's holdings by SKU.
 func (s *Service) Holdings(ctx context.Context, customer, afterSKU string, limit int) ([]projections.Holding, error) {
 	return projections.HoldingsOf(ctx, s.store, customer, afterSKU, limit)
+}
+
+// TrialBalance lists accounts by name, with their balances just before a time or, if that is zero, now.
+// The figures for a time are final: nothing is recorded before it afterwards.
+func (s *Service) TrialBalance(ctx context.Context, at time.Time, after wallet.Account, limit int) ([]projections.Balance, error) {
+	if at.IsZero() {
+		return projections.Balances(ctx, s.store, after, limit)
+	}
+	sealed, err := s.store.Seal(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	if !sealed {
+		return nil, refusal.OfField(refusal.Invalid, "at", "must not be in the future, as the figures could still change")
+	}
+	position, err := s.store.PositionBefore(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	return projections.BalancesAt(ctx, s.store, position, after, limit)
 }

@@ -24,8 +24,11 @@ var (
 	Consumptions = &eventstore.Aggregate[holding.Consumption]{Name: "consumption", Events: holding.ConsumptionEvents, Evolve: holding.EvolveConsumption}
 )
 
+// Aggregates are all that the service keeps streams of.
+var Aggregates = []eventstore.AnyAggregate{Wallets, Payments, Holdings, Deposits, Withdrawals, Consumptions}
+
 // Projections are the service's read models.
-var Projections = []*eventstore.Projection{projections.LedgerBalances, projections.LedgerEntries, projections.Holdings}
+var Projections = []*eventstore.Projection{projections.LedgerBalances, projections.LedgerEntries, projections.HouseTotals, projections.Holdings}
 
 const referenceNote = "reference"
 

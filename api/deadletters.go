@@ -1,0 +1,110 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/till/aggregates/refusal"
+	"example.com/till/eventstore"
+	"example.com/till/internal/inspect"
+)
+
+func (g *gateway) deadLetterRoutes() {
+	admin := g.section("Operations", admins)
+	route(admin, "GET /dead-letters", "List the relayed events that are parked", g.listDeadLetters)
+	route(admin, "POST /dead-letters/{id}/retry", "Deliver a dead letter again, then the events that wait behind it", g.retryDeadLetter)
+	route(admin, "POST /dead-letters/{id}/discard", "Discard a dead letter; refused for an event, since its order would never settle", g.discardDeadLetter, 204)
+}
+
+// A letterID is "relay.number", since each database numbers its own dead letters.
+type letterID struct {
+	relay  string
+	number int64
+}
+
+func (l letterID) String() string { return l.relay + "." + strconv.FormatInt(l.number, 10) }
+
+func (l *letterID) UnmarshalText(written []byte) (err error) {
+	relay, number, _ := strings.Cut(string(written), ".")
+	l.relay = relay
+	if l.number, err = strconv.ParseInt(number, 10, 64); err != nil || l.number < 1 {
+		return errors.New("use a dead letter's id, such as orders-to-wallet.1")
+	}
+	return nil
+}
+
+type deadLetterView struct {
+	ID           string        `json:"id"`
+	Subscription string        `json:"subscription"`
+	Event        inspect.Event `json:"event"`
+	Error        string        `json:"error"`
+	Waiting      int           `json:"waiting" doc:"Later events of its correlation id that are held behind it"`
+	ParkedAt     time.Time     `json:"parked_at"`
+}
+
+// listDeadLetters goes through the relays in turn.
+func (g *gateway) listDeadLetters(ctx context.Context, in *Paged[letterID]) (*reply[list[deadLetterView]], error) {
+	var views []deadLetterView
+	first, after := max(g.relayIndex(in.After.relay), 0), in.After.number
+	for _, relay := range g.Relays[first:] {
+		letters, err := relay.DeadLetters(ctx, after, in.fetch()-len(views))
+		if err != nil {
+			return nil, err
+		}
+		for _, l := range letters {
+			id := letterID{relay.Name(), l.ID}
+			views = append(views, deadLetterView{id.String(), id.relay, inspect.Show(relay.Source(), l.Record), l.Error, l.Waiting, l.ParkedAt})
+		}
+		after = 0
+	}
+	return answer(listOf(views, in.Limit, func(v deadLetterView) deadLetterView { return v }, func(v deadLetterView) string { return v.ID }), nil)
+}
+
+func (g *gateway) relayIndex(name string) int {
+	return slices.IndexFunc(g.Relays, func(r *eventstore.Relay) bool { return r.Name() == name })
+}
+
+type ofDeadLetter struct {
+	ID letterID `path:"id"`
+}
+
+// relayWith returns the relay that has the dead letter.
+func (g *gateway) relayWith(ctx context.Context, id letterID) (*eventstore.Relay, error) {
+	if i := g.relayIndex(id.relay); i >= 0 {
+		letters, err := g.Relays[i].DeadLetters(ctx, id.number-1, 1)
+		if err != nil || len(letters) == 1 && letters[0].ID == id.number {
+			return g.Relays[i], err
+		}
+	}
+	return nil, refusal.New(refusal.NotFound, "there is no dead letter %q", id)
+}
+
+type retriedView struct {
+	ID     string `json:"id"`
+	Status string `json:"status" enum:"delivered"`
+}
+
+func (g *gateway) retryDeadLetter(ctx context.Context, in *ofDeadLetter) (*reply[retriedView], error) {
+	relay, err := g.relayWith(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	switch err = relay.Retry(ctx, in.ID.number); {
+	case errors.Is(err, eventstore.ErrNoDeadLetter): // another retry has just delivered it
+		err = nil
+	case errors.Is(err, eventstore.ErrFailedAgain):
+		err = refusal.New(failedAgain, "the event, or one behind it, failed again; the list of dead letters has the cause")
+	}
+	return answer(retriedView{in.ID.String(), "delivered"}, err)
+}
+
+func (g *gateway) discardDeadLetter(ctx context.Context, in *ofDeadLetter) (*nothing, error) {
+	if _, err := g.relayWith(ctx, in.ID); err != nil {
+		return nil, err
+	}
+	return nil, refusal.New(notDiscardable, "an event cannot be discarded, or its order would never settle: mend the cause and retry it")
+}

@@ -1,0 +1,130 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"example.com/till/eventstore"
+)
+
+const (
+	eventStreamType = "text/event-stream"
+	maxStreams      = 1024
+	// A reader that takes nothing for this long is dropped.
+	streamWriteTimeout = 30 * time.Second
+	heartbeatEvery     = 15 * time.Second
+)
+
+// Negotiated is part of every request whose answer may be streamed instead of JSON.
+type Negotiated struct {
+	Accept string `header:"Accept"`
+}
+
+func (n Negotiated) wants(contentType string) bool {
+	return strings.Contains(strings.ToLower(n.Accept), contentType)
+}
+
+// Resumed is part of every request for server-sent events.
+type Resumed struct {
+	LastEventID positionCursor `header:"Last-Event-ID" doc:"Go on after this event"`
+}
+
+// stream answers with what produce writes, for as long as that takes. An error before the first
+// write is returned, to become a problem. After it, the connection is cut, so that the reader
+// cannot take a part for the whole.
+func (g *gateway) stream(ctx context.Context, contentType string, produce func(context.Context, io.Writer) error) error {
+	if !g.streams.TryAcquire(1) {
+		return eventstore.ErrOverloaded
+	}
+	defer g.streams.Release(1)
+	c := callOf(ctx)
+	ctx, cancel := g.unhurried(c)
+	defer cancel()
+
+	w := &streamWriter{call: c, contentType: contentType}
+	err := produce(ctx, w)
+	if err != nil && c.answered {
+		c.failure, c.cut = err, true
+		return nil
+	}
+	return err
+}
+
+// A streamWriter sends each write at once.
+type streamWriter struct {
+	mu          sync.Mutex
+	call        *call
+	contentType string
+}
+
+func (w *streamWriter) Write(data []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.call.answered {
+		w.call.Header().Set("Content-Type", w.contentType)
+		w.call.Header().Set("Cache-Control", "no-store")
+		w.call.Header().Set("X-Accel-Buffering", "no")
+		w.call.WriteHeader(http.StatusOK)
+	}
+	control := http.NewResponseController(w.call)
+	_ = control.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
+	n, err := w.call.Write(data)
+	if err == nil {
+		err = control.Flush()
+	}
+	return n, err
+}
+
+// sendEvents streams server-sent events until produce returns, the reader leaves, its key is
+// revoked or the server stops. Whichever it was, the reader can resume.
+func (g *gateway) sendEvents(ctx context.Context, produce func(context.Context, io.Writer) error) error {
+	c := callOf(ctx)
+	return g.stream(ctx, eventStreamType, func(ctx context.Context, w io.Writer) error {
+		ctx, cancel := context.WithCancel(ctx)
+		var beating sync.WaitGroup
+		defer beating.Wait()
+		defer cancel()
+		if _, err := io.WriteString(w, ": open\n\n"); err != nil {
+			return err
+		}
+		beating.Go(func() {
+			defer cancel()
+			g.heartbeat(ctx, w, credential(c.request))
+		})
+		if err := produce(ctx, w); ctx.Err() == nil {
+			c.failure = err
+		}
+		return nil
+	})
+}
+
+// heartbeat keeps proxies from closing a quiet stream, for as long as the key is valid.
+func (g *gateway) heartbeat(ctx context.Context, w io.Writer, key string) {
+	for tick := time.Tick(heartbeatEvery); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		if caller, _ := g.Identity.Authenticate(ctx, key); !caller.Known() {
+			return
+		}
+		if _, err := io.WriteString(w, ":\n\n"); err != nil {
+			return
+		}
+	}
+}
+
+// appendEvent adds a server-sent event. Compact JSON has no line break that could end it early.
+func appendEvent(to []byte, id int64, data any) ([]byte, error) {
+	encoded, err := json.Marshal(data, jsontext.AllowInvalidUTF8(true))
+	return fmt.Appendf(to, "id: %d\ndata: %s\n\n", id, encoded), err
+}
