@@ -19,16 +19,20 @@ import (
 type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Migrate the databases and run the shop."`
 	Migrate migrateCommand `cmd:"" help:"Create and migrate the databases, then exit."`
+	Rebuild rebuildCommand `cmd:"" help:"Compute read models afresh from their logs, while the shop runs."`
+	Events  eventsCommand  `cmd:"" help:"Read or follow a log, a stream or an order's timeline."`
+	Verify  verifyCommand  `cmd:"" help:"Walk each log's hash chain, and print its head."`
+	Audit   auditCommand   `cmd:"" help:"Check the books against the raw logs."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
 	LogLevel  slog.Level `default:"info" help:"debug, info, warn or error. Requests are logged at info."`
 	LogFormat string     `default:"text" enum:"text,json" help:"text or json."`
 }
 
-// A terminal is where a command writes: its result to out, all else to the log.
+// A terminal is where a command writes: its result to out, how it is going to progress, and all else to the log.
 type terminal struct {
-	out    io.Writer
-	logger *slog.Logger
+	out, progress io.Writer
+	logger        *slog.Logger
 }
 
 func main() {
@@ -48,7 +52,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (status i
 	}
 	log := newLogBuffer(stderr)
 	defer log.flush()
-	if err := command.Run(terminal{stdout, newLogger(log, line.LogLevel, line.LogFormat)}); err != nil {
+	if err := command.Run(terminal{stdout, stderr, newLogger(log, line.LogLevel, line.LogFormat)}); err != nil {
 		fmt.Fprintf(log, "till: %v\n", err)
 		return 1
 	}

@@ -62,7 +62,7 @@ func unlessInterrupted(ctx context.Context, err error) error {
 // tuneCollector spends memory, up to a bound, on collecting less often. The usual variables override it.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
+		debug.SetGCPercent(250)
 		debug.SetMemoryLimit(400 << 20)
 	}
 }
