@@ -90,6 +90,7 @@ func TestAudit(t *testing.T) {
 	t.Run("planted", h.testPlanted)
 	t.Run("every read model is compared", h.testEveryModel)
 	t.Run("a flood of one kind is cut short, and hides no other", h.testFlood)
+	t.Run("the house's totals turn a folio at position 4096", h.testFolios)
 	t.Run("large events are read across pages", h.testLargeEvents)
 }
 
@@ -140,6 +141,17 @@ func (h *history) testFlood(t *testing.T) {
 	if report.Total != 5001 || len(report.Violations) != 101 || report.Events != before+5000 ||
 		!reports(report, "read_model", "shipping", h.fill("shipments:{shipped}")) {
 		t.Errorf("got %d listed of %d in %d events", len(report.Violations), report.Total, report.Events)
+	}
+}
+
+// The log opens with two deposits, whose entries move to positions 4094 and 4096.
+func (h *history) testFolios(t *testing.T) {
+	h.tamper(t, "wallet", `UPDATE events SET position = position + 4093; UPDATE projections SET position = 4096; DELETE FROM house_totals`)
+	report := h.audit(t)
+	for _, row := range []string{"house_totals:0/funding:external", "house_totals:1/funding:card"} {
+		if !reports(report, "read_model", "wallet", row) {
+			t.Errorf("got %+v, want %s to be missing", report, row)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ type money struct {
 	pairs    *pairs
 	credits  *moves
 	house    map[string]sum
+	folios   map[folio]sum
 	wallets  map[string]purse
 	holdings map[string]holding
 }
@@ -15,12 +16,20 @@ type money struct {
 // A purse is what a wallet's entries add up to, and the balance that the last of them states.
 type purse struct{ summed, stated number }
 
+// A folio is one of the house's accounts within a stretch of folioSize positions.
+type folio struct {
+	index   int64
+	account string
+}
+
+const folioSize = 4096
+
 type holding struct{ quantity, averageCost number }
 
 func openMoney(a *auditor, p *pairs) book {
 	return &money{
 		auditor: a, pairs: p, credits: a.openMoves(wallet),
-		house: map[string]sum{}, wallets: map[string]purse{}, holdings: map[string]holding{},
+		house: map[string]sum{}, folios: map[folio]sum{}, wallets: map[string]purse{}, holdings: map[string]holding{},
 	}
 }
 
@@ -46,7 +55,7 @@ func (b *money) enterWallet(e *event, change number) {
 	b.checkOwner(e, e.Customer)
 	b.checkTotal(e, before.stated, change, e.Balance)
 	b.wallets[strings.Clone(e.id)] = purse{before.summed + change, e.Balance}
-	b.post(e.Against, -change)
+	b.post(e, e.Against, -change)
 	if e.Kind == "purchase" || e.Kind == "refund" {
 		b.pairs.entry(e, movement{e.Kind, e.Order, e.Customer, e.Against, change, 0})
 	} else {
@@ -65,8 +74,8 @@ func (b *money) enterPayment(e *event) {
 	case "PaymentRefunded":
 		b.pairs.record(e, movement{"refund", e.id, e.Customer, "escrow", e.Amount, 0})
 	case "PaymentCaptured":
-		b.post("escrow", -e.Amount)
-		b.post("revenue", e.Amount)
+		b.post(e, "escrow", -e.Amount)
+		b.post(e, "revenue", e.Amount)
 	}
 }
 
@@ -82,10 +91,23 @@ func (b *money) enterHolding(e *event) {
 	}
 }
 
-func (b *money) post(account string, change number) { b.house[account] = b.house[account].plus(change) }
+func (b *money) post(e *event, account string, change number) {
+	f := folio{e.position / folioSize, account}
+	b.house[account], b.folios[f] = b.house[account].plus(change), b.folios[f].plus(change)
+}
 
 func (b *money) stops() []stop {
-	return []stop{{b.models["ledger_balances"], b.compareBalances}, {b.models["holdings"], b.compareHoldings}}
+	return []stop{
+		{b.models["ledger_balances"], b.compareBalances},
+		{b.models["house_totals"], b.compareFolios},
+		{b.models["holdings"], b.compareHoldings},
+	}
+}
+
+func (b *money) compareFolios(m *model) {
+	for f, change := range b.folios {
+		m.expect(intCell(f.index)+"/"+f.account, change.String())
+	}
 }
 
 func (b *money) compareBalances(m *model) {

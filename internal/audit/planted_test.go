@@ -58,6 +58,7 @@ var faults = map[string][]fault{
 		{"an amount that is no number", altered("payment-{bought}", "PaymentCaptured", `"amount": "1e3"`), audit.Unreadable, "payment-{bought}"},
 		{"a negative amount", altered("wallet-{ada}", "WalletDebited", `"amount": "-1"`), audit.Unreadable, "wallet-{ada}"},
 		{"a wrong balance row", `UPDATE ledger_balances SET balance = balance + 0.001 WHERE account = 'revenue'`, audit.ReadModel, "ledger_balances:revenue"},
+		{"a row in the wrong folio", `UPDATE house_totals SET folio = 1`, audit.ReadModel, "house_totals:1/revenue"},
 		{"a wrong entry row", `UPDATE ledger_entries SET kind = 'refund' WHERE position = 1`, audit.ReadModel, "ledger_entries:1"},
 		{"a surplus holding row", `INSERT INTO holdings VALUES ('eve', 'AU', 1, 1)`, audit.ReadModel, "holdings:eve-AU"},
 		{"rows ahead of their position", `UPDATE projections SET position = 0`, audit.ReadModel, "ledger_balances:escrow"},

@@ -21,6 +21,7 @@ var tables = []table{
 	},
 	{inventory, "stock_levels", "sku", `trim_scale(on_hand), trim_scale(reserved)`},
 	{wallet, "ledger_balances", "account", `trim_scale(balance)`},
+	{wallet, "house_totals", `folio || '/' || account`, `trim_scale(change)`},
 	{
 		wallet, "ledger_entries", "position",
 		`customer_id, kind, movement_id, order_id, trim_scale(amount), trim_scale(balance), against, ` + micros("at"),
