@@ -9,7 +9,7 @@ import (
 	"example.com/till/internal/database"
 )
 
-// append commits the batch, or returns errConflict if it was decided on what is no longer current.
+// append commits the batch, or returns errConflict or errNotNew if it was decided on what does not hold.
 // A small batch is one statement. A large one has that statement do all but its events, which it then copies.
 func (w *writer) append(ctx context.Context, conn *pgx.Conn, b *batch, inTransaction bool) error {
 	b.seal(w.head)
@@ -20,8 +20,8 @@ func (w *writer) append(ctx context.Context, conn *pgx.Conn, b *batch, inTransac
 			queue.Queue("BEGIN")
 		}
 	}
-	var current bool
-	if err := b.queueAppend(&queue, w.head, inserted, &current); err != nil {
+	var verdict string
+	if err := b.queueAppend(&queue, w.head, inserted, &verdict); err != nil {
 		return err
 	}
 	if inTransaction && !copies {
@@ -30,21 +30,25 @@ func (w *writer) append(ctx context.Context, conn *pgx.Conn, b *batch, inTransac
 	switch err := conn.SendBatch(ctx, &queue).Close(); {
 	case err != nil:
 		return err
-	case !current:
-		return errConflict // the next attempt goes on in any transaction that is open
+	case verdict == "conflict":
+		return errConflict
+	case verdict == "not new":
+		return errNotNew
 	case copies:
 		return copyAndCommit(ctx, conn, &w.buffer, b.records)
 	}
 	return nil
 }
 
-// queueAppend has current report whether head and checkpoints were still as the writer knew them.
-// A batch that stores nothing is only checked.
-func (b *batch) queueAppend(queue *pgx.Batch, head Mark, records []Record, current *bool) error {
-	scan := func(row pgx.Row) error { return row.Scan(current) }
+// queueAppend queues append_batch. A batch that stores nothing is only checked, without the lock.
+func (b *batch) queueAppend(queue *pgx.Batch, head Mark, records []Record, verdict *string) error {
+	scan := func(row pgx.Row) error { return row.Scan(verdict) }
+	guessed := database.Column(b.guessed, func(s **slot) string { return (*s).stream })
 	if len(b.records) == 0 && len(b.moves) == 0 && b.extras.empty() {
-		queue.Queue(`SELECT coalesce((SELECT position = $1 AND hash = $2 FROM events ORDER BY position DESC LIMIT 1), $1 = 0)`,
-			head.Position, head.Hash[:]).QueryRow(scan)
+		queue.Queue(`SELECT CASE
+			WHEN coalesce((SELECT position <> $1 OR hash <> $2 FROM events ORDER BY position DESC LIMIT 1), $1 > 0) THEN 'conflict'
+			WHEN cardinality($3::text[]) > 0 AND EXISTS (SELECT FROM events WHERE stream = ANY ($3)) THEN 'not new'
+			ELSE 'stored' END`, head.Position, head.Hash[:], guessed).QueryRow(scan)
 		return nil
 	}
 	extras, err := json.Marshal(b.extras)
@@ -52,8 +56,8 @@ func (b *batch) queueAppend(queue *pgx.Batch, head Mark, records []Record, curre
 		return err
 	}
 	moves := b.moves
-	queue.Queue(`SELECT append_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`,
-		head.Position, head.Hash[:], b.now,
+	queue.Queue(`SELECT append_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)`,
+		head.Position, head.Hash[:], guessed, b.now,
 		database.Column(records, func(r *Record) int64 { return r.Version }),
 		database.Column(records, func(r *Record) int16 { return int16(r.SchemaVersion) }),
 		database.Column(records, func(r *Record) string { return r.Stream }),

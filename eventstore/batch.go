@@ -29,6 +29,7 @@ type batch struct {
 	inboxes map[string]inbox // as stored
 
 	missing map[string]*slot // named, but not cached
+	guessed []*slot          // those of them that were taken to be new, without a look
 	asked   []correlation    // named by relays that have dead letters
 	parked  map[correlation]bool
 
@@ -75,14 +76,18 @@ func (b *batch) slot(f folder, stream string) *slot {
 	return s
 }
 
-// load fetches all that the jobs named and the cache lacks.
-func (b *batch) load(ctx context.Context, db querier) error {
+// load fetches all that the jobs named and the cache lacks, unless it may guess that all of that is new.
+func (b *batch) load(ctx context.Context, db querier, mayGuess bool) error {
 	slots := slices.AppendSeq(make([]*slot, 0, len(b.missing)), maps.Values(b.missing))
+	if mayGuess && b.cache.expectsNew(slots) {
+		b.guessed = slots
+		return b.loadParked(ctx, db)
+	}
 	if err := load(ctx, db, slots); err != nil {
 		return err
 	}
 	for _, s := range slots {
-		if s.err == nil {
+		if b.cache.learn(s); s.err == nil {
 			b.cache.add(s)
 		}
 	}

@@ -15,7 +15,7 @@ const maxCatchUp = 20_000 // events
 func (w *writer) lockAndCatchUp(ctx context.Context, conn *pgx.Conn) error {
 	var queue pgx.Batch
 	var head logHead
-	if conn.PgConn().TxStatus() == 'I' {
+	if conn.PgConn().TxStatus() == 'I' { // a large batch that failed has left its transaction open
 		queue.Queue("BEGIN")
 	}
 	queue.Queue("SELECT take_lock('log')")

@@ -158,7 +158,7 @@ func TestARelayOutlastsAnOutageWithoutDeadLetters(t *testing.T) {
 			links[side].setDown(false)
 
 			eventually(t, "the relay has caught up", func() bool { return relay.Drain(patient(t)) == nil })
-			equal(t, history(t, open(t, urls["books"])), history(t, writer))
+			equal(t, history(t, open(t, urls["books"], named("books"))), history(t, writer))
 			equal(t, len(deadLetters(t, relay)), 0)
 		})
 	}

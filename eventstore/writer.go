@@ -22,7 +22,10 @@ const (
 	contentionWindow = 500 * time.Millisecond
 )
 
-var errConflict = errors.New("another process wrote first")
+var (
+	errConflict = errors.New("another process wrote first")
+	errNotNew   = errors.New("a stream that was taken to be new has events")
+)
 
 // A writer is a store's one goroutine that appends. It takes whatever is waiting,
 // and never waits for more.
@@ -127,10 +130,11 @@ func (w *writer) commit(ctx context.Context, tickets []*ticket) (n int, err erro
 	for {
 		n, err = w.attempt(ctx, conn.Conn(), tickets)
 		w.stale = err != nil
-		if !errors.Is(err, errConflict) {
+		if errors.Is(err, errConflict) {
+			w.conflicts.Add(1)
+		} else if !errors.Is(err, errNotNew) {
 			return n, err
 		}
-		w.conflicts.Add(1)
 	}
 }
 
@@ -149,7 +153,7 @@ func (w *writer) attempt(ctx context.Context, conn *pgx.Conn, tickets []*ticket)
 	for _, t := range tickets {
 		t.err = t.job.prepare(b)
 	}
-	if err := b.load(ctx, conn); err != nil {
+	if err := b.load(ctx, conn, !locked); err != nil {
 		return len(tickets), err
 	}
 	n, rewinds := b.stageAll(tickets)
@@ -172,6 +176,9 @@ func (w *writer) newBatch() *batch {
 
 // advance takes in a batch that is now durable.
 func (w *writer) advance(b *batch) {
+	for _, s := range b.guessed {
+		w.cache.add(s)
+	}
 	for _, m := range b.moves {
 		w.inboxes[m.relay] = m.apply(w.inboxes[m.relay])
 	}

@@ -127,41 +127,54 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
--- Stores a batch, if the log's head and the batch's checkpoints are still as the writer saw them.
--- Otherwise it stores nothing and returns false.
+-- Stores a batch if all that it was decided on still holds. Otherwise it stores nothing, and says
+-- what did not: 'conflict' for the head or a checkpoint, 'not new' for a stream that was taken to be.
 -- +goose StatementBegin
 CREATE FUNCTION append_batch(
-    head bigint, head_hash bytea, at timestamptz,
+    head bigint, head_hash bytea, new_streams text[], at timestamptz,
     versions bigint[], schema_versions smallint[], streams text[], types text[], correlation_ids text[],
     causation_ids text[], request_ids text[], actors text[], hashes bytea[], payloads json[],
     relays text[], relay_revisions bigint[], relay_positions bigint[], relay_hashes bytea[], relay_duplicates bigint[],
     extras json
-) RETURNS boolean LANGUAGE plpgsql AS $$
+) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM take_lock('log');
+    IF NOT pg_try_advisory_xact_lock(1953066092, hashtext('log')) THEN -- take_lock's first step, without the call
+        PERFORM take_lock('log');
+    END IF;
     IF current_setting('synchronous_commit') = 'off' THEN
         PERFORM set_config('synchronous_commit', 'on', true);
     END IF;
-    IF coalesce((SELECT e.position = head AND e.hash = head_hash FROM events e ORDER BY e.position DESC LIMIT 1), head = 0) IS FALSE
+    IF coalesce((SELECT e.position <> head OR e.hash <> head_hash FROM events e ORDER BY e.position DESC LIMIT 1), head > 0)
        OR at < (SELECT sealed_until FROM log) THEN
-        RETURN false;
+        RETURN 'conflict';
+    END IF;
+    IF cardinality(new_streams) > 0 THEN
+        IF EXISTS (SELECT FROM events WHERE stream = ANY (new_streams)) THEN
+            RETURN 'not new';
+        END IF;
     END IF;
 
-    FOR i IN 1 .. coalesce(cardinality(relays), 0) LOOP
+    -- The first checkpoint is compared as it is set; the others beforehand, so that nothing needs undoing.
+    FOR i IN 2 .. cardinality(relays) LOOP
         IF NOT EXISTS (SELECT FROM checkpoints WHERE name = relays[i] AND revision = relay_revisions[i]) THEN
-            RETURN false;
+            RETURN 'conflict';
         END IF;
     END LOOP;
-    FOR i IN 1 .. coalesce(cardinality(relays), 0) LOOP
+    FOR i IN 1 .. cardinality(relays) LOOP
         UPDATE checkpoints
         SET position = relay_positions[i], hash = relay_hashes[i], revision = revision + 1, duplicates = duplicates + relay_duplicates[i]
-        WHERE name = relays[i];
+        WHERE name = relays[i] AND (i > 1 OR revision = relay_revisions[i]);
+        IF NOT FOUND THEN
+            RETURN 'conflict';
+        END IF;
     END LOOP;
 
-    INSERT INTO events
-    SELECT head + generate_series(1, cardinality(versions)), unnest(versions), at, unnest(schema_versions),
-           unnest(streams), unnest(types), unnest(correlation_ids), unnest(causation_ids), unnest(request_ids),
-           unnest(actors), unnest(hashes), unnest(payloads);
+    IF cardinality(versions) > 0 THEN
+        INSERT INTO events
+        SELECT head + generate_series(1, cardinality(versions)), unnest(versions), at, unnest(schema_versions),
+               unnest(streams), unnest(types), unnest(correlation_ids), unnest(causation_ids), unnest(request_ids),
+               unnest(actors), unnest(hashes), unnest(payloads);
+    END IF;
 
     IF extras -> 'snapshots' IS NOT NULL THEN
         INSERT INTO snapshots SELECT * FROM json_populate_recordset(NULL::snapshots, extras -> 'snapshots')
@@ -182,6 +195,6 @@ BEGIN
             RAISE no_data_found USING MESSAGE = 'the dead letter has been retried already';
         END IF;
     END LOOP;
-    RETURN true;
+    RETURN 'stored';
 END $$;
 -- +goose StatementEnd
