@@ -25,6 +25,12 @@ func (w *writer) lockAndCatchUp(ctx context.Context, conn *pgx.Conn) error {
 	})
 	queue.Queue(selectHead, w.head.Position).QueryRow(head.scan)
 	queue.Queue(`SELECT sealed_until FROM log`).QueryRow(func(row pgx.Row) error { return row.Scan(&w.sealed) })
+	var news []Record // what others have written is usually little, and then needs no round trip of its own
+	queue.Queue(`SELECT `+recordColumns+` FROM events WHERE position > $1 ORDER BY position LIMIT $2`,
+		w.head.Position, w.store.pageSpan.Load()).Query(func(rows pgx.Rows) (err error) {
+		news, _, err = collectRecords(rows, nil)
+		return err
+	})
 	if err := conn.SendBatch(ctx, &queue).Close(); err != nil {
 		return err
 	}
@@ -32,7 +38,9 @@ func (w *writer) lockAndCatchUp(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	w.contended = time.Now()
-	w.store.tail.announce(head.Position)
+	if w.store.tail.announce(head.Position); int64(len(news)) == head.Position-w.head.Position {
+		w.store.tail.add(news, false)
+	}
 	if err := w.refreshCache(ctx, conn, head.Position); err != nil {
 		return err
 	}

@@ -61,11 +61,7 @@ func (s *Store) fetchStored(ctx context.Context, db querier, q *Query, head int6
 	rows, _ := db.Query(ctx, `SELECT `+recordColumns+` FROM events
 		WHERE position > $1 AND position <= $2 AND (coalesce(cardinality($3::text[]), 0) = 0 OR type = ANY ($3)) AND starts_with(stream, $4)
 		ORDER BY position LIMIT $5`, q.After, through, q.Types, q.Prefix, q.batch())
-	weight := 0
-	err := eachRecord(rows, func(r *Record) bool {
-		records, weight = append(records, *r), weight+r.weight()
-		return weight < maxPageWeight
-	})
+	records, weight, err := collectRecords(rows, records)
 	switch {
 	case weight >= maxPageWeight:
 		through = records[len(records)-1].Position

@@ -105,11 +105,6 @@ func (s *Store) await(ctx context.Context, position int64) (int64, error) {
 func (s *Store) ReadStream(ctx context.Context, stream string, after int64, limit int) ([]Record, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT `+recordColumns+` FROM events WHERE stream = $1 AND version > $2 ORDER BY version LIMIT $3`,
 		stream, after, limit)
-	var records []Record
-	weight := 0
-	err := eachRecord(rows, func(r *Record) bool {
-		records, weight = append(records, *r), weight+r.weight()
-		return weight < maxPageWeight
-	})
+	records, _, err := collectRecords(rows, nil)
 	return records, s.classify(err)
 }

@@ -120,3 +120,12 @@ func eachRecord(rows pgx.Rows, visit func(*Record) bool) error {
 	rows.Close()
 	return rows.Err()
 }
+
+// collectRecords appends rows of recordColumns to records, until they weigh as much as a page may.
+func collectRecords(rows pgx.Rows, records []Record) (_ []Record, weight int, err error) {
+	err = eachRecord(rows, func(r *Record) bool {
+		records, weight = append(records, *r), weight+r.weight()
+		return weight < maxPageWeight
+	})
+	return records, weight, err
+}
