@@ -24,6 +24,7 @@ const (
 	customers        // or an admin who acts as one
 	owners           // as customers, but an admin as such sees everyone's
 	admins
+	sessions // a customer who has logged in; no API key, so that a leaked one cannot entrench itself
 )
 
 // guard has the operation check its caller before anything of the body is read.
@@ -32,7 +33,9 @@ func (s section) guard(op *huma.Operation) {
 		return
 	}
 	op.Security = []map[string][]string{{"key": {}}, {"bearer": {}}}
-	if s.access != admins {
+	if s.access == sessions {
+		op.Security = op.Security[1:]
+	} else if s.access != admins {
 		op.Parameters = []*huma.Param{{
 			Name: customerHeader, In: "header", Description: "With an admin key, the customer to act as", Schema: id("").Schema(nil),
 		}}
@@ -65,6 +68,8 @@ func (s section) authorize(r *http.Request, c *call) (err error) {
 	switch {
 	case !c.caller.Known():
 		return refusal.New(unauthorized, "the API key is unknown or has been revoked")
+	case s.access == sessions && !c.caller.IsSession():
+		return refusal.New(forbidden, "this route needs the token from /api/v1/auth/login, not an API key")
 	case c.caller.IsAdmin():
 		return s.actAs(r, c, acts)
 	case s.access == admins:

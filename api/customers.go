@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"example.com/till/aggregates/refusal"
-	"example.com/till/projections"
 	"example.com/till/services/identity"
 )
 
@@ -57,27 +55,6 @@ func (g *gateway) putCustomer(ctx context.Context, in *putCustomer) (*put[custom
 func (g *gateway) getCustomer(ctx context.Context, in *OfCustomer) (*reply[customerView], error) {
 	c, err := g.Identity.Customer(ctx, string(in.ID))
 	return answer(showCustomer(c), err)
-}
-
-// eraseCustomer shuts the customer out first. If a database is down, a repeat does the rest.
-func (g *gateway) eraseCustomer(ctx context.Context, in *OfCustomer) (*nothing, error) {
-	customer := string(in.ID)
-	open, err := g.Orders.List(ctx, projections.OrderFilter{Customer: customer, Open: true}, time.Time{}, 1)
-	if err != nil {
-		return nil, err
-	}
-	if len(open) > 0 {
-		return nil, refusal.New(refusal.OpenOrders, "order %s is still open; let it end or cancel it", open[0].ID)
-	}
-	if err := g.Identity.Erase(ctx, customer); err != nil {
-		return nil, err
-	}
-	for _, log := range g.Logs {
-		if err := log.Erase(ctx, customer); err != nil {
-			return nil, err
-		}
-	}
-	return &nothing{}, nil
 }
 
 type keyView struct {

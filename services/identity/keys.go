@@ -14,7 +14,10 @@ import (
 	"example.com/till/internal/database"
 )
 
-const adminKeyID = "admin"
+const (
+	adminKeyID    = "admin"
+	sessionPrefix = "customer:"
+)
 
 // A Caller is whoever holds a key. The zero Caller is nobody.
 type Caller struct {
@@ -27,6 +30,9 @@ func (c Caller) Known() bool { return c.KeyID != "" }
 
 // IsAdmin reports whether the key is an admin key.
 func (c Caller) IsAdmin() bool { return c.Known() && c.Customer == "" }
+
+// IsSession reports whether the caller showed a token from a login, and not a key.
+func (c Caller) IsSession() bool { return strings.HasPrefix(c.KeyID, sessionPrefix) }
 
 // Authenticate returns the holder of a key, or nobody if it is unknown or revoked.
 func (s *Service) Authenticate(ctx context.Context, key string) (Caller, error) {
