@@ -28,7 +28,7 @@ import (
 var streams = slices.Concat(
 	allowance.Events, holding.Events, holding.ConsumptionEvents, invoice.Events, invoice.SeriesEvents,
 	order.Events, payment.Events, product.Events, reservation.Events, shipment.Events,
-	stock.Events, stock.AdjustmentEvents, wallet.Events, wallet.TransferEvents,
+	stock.Events, stock.AdjustmentEvents, wallet.Events, wallet.TransferEvents, holding.SaleEvents, payment.ReturnEvents,
 )
 
 // samples has one event of each stored type, with every field set.
@@ -43,6 +43,11 @@ func samples() []events.Event {
 	items := []events.Item{{SKU: "AU", Quantity: 2_5000, Untracked: true, Limited: true}}
 	adjustment := stock.Adjustment{ID: "a1", SKU: "AU", Quantity: 2_5000, Available: 7_0000}
 	change := holding.Change{Customer: c, SKU: "AU", Quantity: 2_5000, Held: 7_0000, AverageCost: 8_1250}
+	returned := events.GoodsReturned{
+		ID: "r1", Order: o, Customer: c, Sequence: 2, Amount: 8_00, Restock: true,
+		Lines: []events.ReturnedLine{{SKU: "AU", Quantity: 1_0000, Total: 8_00, Manual: true}},
+	}
+	bill := invoice.Invoice{Number: 7, Order: o, Customer: c, Lines: lines, Total: 20_00, Currency: "CREDIT", IssuedAt: at}
 	return []events.Event{
 		events.OrderSubmitted{Order: o, Customer: c, Lines: lines, Total: 20_00, MaxTotal: new(value.Amount(25_00)), PlacedAt: at, Request: "r1", Deadline: due},
 		events.PaymentRequested{Order: o, Customer: c, Amount: 20_00, Deadline: due},
@@ -73,7 +78,7 @@ func samples() []events.Event {
 		events.PaymentFailed{Order: o, Reason: events.InsufficientFunds},
 		events.PaymentRefunded{Order: o, Customer: c, Amount: 20_00},
 		events.PaymentVoided{Order: o},
-		payment.Captured{Order: o, Amount: 20_00},
+		payment.Captured{Order: o, Amount: 20_00, Lines: []payment.Bought{{SKU: "AU", Quantity: 2_5000, UnitPrice: 8_0000, Manual: true}}},
 		wallet.Credited{Customer: c, Kind: wallet.Deposit, ID: "t1", Order: o, Amount: 20_00, Balance: 30_50, Against: wallet.Funding("card")},
 		wallet.Debited{Customer: c, Kind: wallet.Purchase, ID: "t1", Order: o, Amount: 20_00, Balance: 10_50, Against: wallet.Escrow},
 		wallet.Transferred{ID: "t1", Customer: c, Amount: 20_00, Source: "card", Balance: 30_50},
@@ -86,8 +91,19 @@ func samples() []events.Event {
 		events.ShipmentFailed{Order: o, Customer: c},
 		events.ShipmentCancelled{Order: o, Customer: c},
 
-		invoice.Issued{Number: 7, Order: o, Customer: c, Lines: lines, Total: 20_00, Currency: "CREDIT", IssuedAt: at},
+		invoice.Issued(bill),
 		invoice.NumberTaken{Number: 7},
+
+		returned,
+		payment.ReturnRecorded{GoodsReturned: returned, Rest: true},
+		order.Returned(returned),
+		reservation.StockReturned{Order: o, Sequence: 2, Items: items, Restock: true},
+		invoice.CreditDeferred(returned),
+		invoice.CreditNoteIssued{Invoice: bill, Corrects: 9, Return: "r1", Sequence: 2},
+		events.HoldingSold{ID: "s1", Customer: c, SKU: "AU", Quantity: 2_5000, UnitPrice: 7_0000, Untracked: true, Proceeds: 17_50, Held: 1_0000, Balance: 30_50},
+		stock.Restocked(adjustment),
+		wallet.Reversed{ID: "t1", Customer: c, Source: "card", Taken: 15_00, Lost: 5_00, Balance: 1},
+		wallet.LossBooked{ID: "t1", Customer: c, Amount: 5_00, Against: wallet.Funding("card")},
 
 		product.Listed{
 			SKU: "AU", Name: "Gold", Price: 9_1234, Step: 2500, Fulfilment: product.Instant, BuybackPrice: new(value.Price(7_0000)),

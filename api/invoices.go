@@ -8,30 +8,33 @@ import (
 	"example.com/till/aggregates/order"
 	"example.com/till/aggregates/refusal"
 	"example.com/till/aggregates/value"
+	"example.com/till/internal/database"
+	"example.com/till/projections"
 )
 
-// An invoice follows its order's completion by milliseconds. A caller who asks in between is kept waiting for it.
-const invoiceWait = 2 * time.Second
+// The invoice and the capture follow an order's completion by milliseconds. A caller who comes in between is kept waiting.
+const completionWait = 2 * time.Second
 
 func (g *gateway) invoiceRoutes() {
 	route(g.section("Invoices", owners), "GET /orders/{id}/invoice", "Get a completed order's invoice", g.getInvoice)
-	route(g.section("Invoices", admins), "GET /invoices", "List invoices by number", g.listInvoices)
+	route(g.section("Invoices", admins), "GET /invoices", "List invoices and credit notes as they were issued", g.listInvoices).alsoAs(csvType)
 }
 
 type invoiceView struct {
-	Number   int64        `json:"number"`
+	Kind     invoice.Kind `json:"kind" enum:"invoice,credit_note"`
+	Number   int64        `json:"number" doc:"Each kind counts from 1"`
 	Order    string       `json:"order_id"`
 	Customer string       `json:"customer_id"`
 	Lines    []lineView   `json:"lines"`
-	Total    value.Amount `json:"total"`
+	Total    value.Amount `json:"total" doc:"Negative in a credit note, as are its lines"`
 	Currency string       `json:"currency"`
 	IssuedAt time.Time    `json:"issued_at"`
+	Corrects int64        `json:"invoice_number,omitzero" doc:"The invoice that a credit note corrects"`
+	Return   string       `json:"return_id,omitzero"`
 }
 
-func (i invoiceView) lineCount() int { return len(i.Lines) }
-
-func showInvoice(i invoice.Invoice) invoiceView {
-	return invoiceView{i.Number, i.Order, i.Customer, showLines(i.Lines), i.Total, i.Currency, i.IssuedAt}
+func showDocument(d invoice.Document) invoiceView {
+	return invoiceView{d.Kind, d.Number, d.Order, d.Customer, showLines(d.Lines), d.Total, d.Currency, d.IssuedAt, d.Corrects, d.Return}
 }
 
 func (g *gateway) getInvoice(ctx context.Context, in *OfOrder) (*reply[invoiceView], error) {
@@ -43,7 +46,7 @@ func (g *gateway) getInvoice(ctx context.Context, in *OfOrder) (*reply[invoiceVi
 	if err == nil && (!found.Exists() || customer != "" && customer != found.Customer) {
 		err = refusal.New(refusal.NotFound, "there is no invoice for order %s", id)
 	}
-	return answer(showInvoice(found), err)
+	return answer(showDocument(invoice.Document{Kind: invoice.OfSale, Invoice: found}), err)
 }
 
 // awaitInvoice returns no invoice unless the order is the customer's and has completed.
@@ -52,19 +55,32 @@ func (g *gateway) awaitInvoice(ctx context.Context, id, customer string) (none i
 	if err != nil || found[0].Status != order.Completed || customer != "" && customer != found[0].Customer {
 		return none, err
 	}
-	return g.Invoicing.Get(ctx, id, invoiceWait)
+	return g.Invoicing.Get(ctx, id, completionWait)
+}
+
+var invoiceSheet = sheet[projections.Document]{
+	columns:  []string{"kind", "number", "issued_at", "order_id", "customer_id", "total", "currency", "invoice_number", "return_id"},
+	position: func(d projections.Document) int64 { return d.Position },
+	cells: func(d projections.Document) []cell {
+		return []cell{
+			textCell(d.Kind), countCell(d.Number), timeCell(d.IssuedAt), textCell(d.Order), textCell(d.Customer),
+			amountCell(d.Total), textCell(d.Currency), countCell(d.Corrects), textCell(d.Return),
+		}
+	},
 }
 
 func (g *gateway) listInvoices(ctx context.Context, in *Period) (*reply[list[invoiceView]], error) {
-	refs, err := g.Invoicing.List(ctx, in.From.time, in.To.time, in.After.position, in.fetch())
+	span, err := in.span(ctx, g.Invoicing.Span)
 	if err != nil {
 		return nil, err
 	}
-	return answer(fill(refs, in.Limit, func(ids []string) (views []invoiceView, err error) {
-		found, err := g.Invoicing.GetAll(ctx, ids...)
-		for _, i := range found {
-			views = append(views, showInvoice(i))
-		}
-		return views, err
-	}))
+	if in.wants(csvType) {
+		return nil, invoiceSheet.send(ctx, g, span, g.Invoicing.Totals)
+	}
+	found, more, err := g.Invoicing.Documents(ctx, span, in.Limit, maxPageLines)
+	page := list[invoiceView]{Items: database.Column(found, func(d *projections.Document) invoiceView { return showDocument(d.Document) })}
+	if more && err == nil {
+		page.Next = new(afterPosition(found[len(found)-1].Position))
+	}
+	return answer(page, err)
 }

@@ -24,6 +24,7 @@ var routes = []string{
 	"GET /api/v1/admin/customers/{id}/keys", "POST /api/v1/admin/customers/{id}/keys", "DELETE /api/v1/admin/customers/{id}/keys/{key_id}",
 	"POST /api/v1/admin/customers/{id}/deposits", "POST /api/v1/admin/customers/{id}/withdrawals",
 	"GET /api/v1/admin/orders", "POST /api/v1/admin/orders/{id}/fail", "GET /api/v1/admin/invoices",
+	"POST /api/v1/desk/sell", "POST /api/v1/admin/orders/{id}/returns", "POST /api/v1/admin/deposits/{id}/reverse", "GET /api/v1/admin/journal",
 	"GET /api/v1/admin/shipments", "POST /api/v1/admin/shipments/{order_id}/dispatch", "POST /api/v1/admin/shipments/{order_id}/fail",
 
 	"GET /api/v1/orders/{id}/updates", "GET /api/v1/admin/orders/{id}/timeline", "POST /api/v1/admin/orders/{id}/acknowledge",

@@ -16,6 +16,7 @@ type orderView struct {
 	Settled        bool         `json:"settled" doc:"Completed, or failed with its stock and money back"`
 	Lines          []lineView   `json:"lines"`
 	Total          value.Amount `json:"total"`
+	Returned       value.Amount `json:"returned" doc:"Refunded by returns"`
 	Failure        *failureView `json:"failure"`
 	TrackingNumber *string      `json:"tracking_number"`
 	Reference      string       `json:"reference,omitzero"`
@@ -30,6 +31,7 @@ type lineView struct {
 	UnitPrice value.Price    `json:"unit_price"`
 	ListPrice *value.Price   `json:"list_price,omitzero"`
 	Total     value.Amount   `json:"total"`
+	Returned  value.Quantity `json:"returned_quantity,omitzero" doc:"In an order, the units that have gone back"`
 }
 
 type failureView struct {
@@ -46,6 +48,10 @@ func showOrder(o orders.Order) orderView {
 	view := orderView{
 		ID: o.ID, Customer: o.Customer, Status: o.Status, Settled: o.Settled(), Lines: showLines(o.Lines), Total: o.Total,
 		TrackingNumber: orNull(o.TrackingNumber), Reference: o.Reference, ShipTo: objectOf(o.ShipTo), PlacedAt: o.PlacedAt,
+		Returned: o.Returns.Amount,
+	}
+	for i, line := range o.Lines {
+		view.Lines[i].Returned = o.Returns.Units[line.SKU]
 	}
 	if o.Status == order.Failed {
 		view.Failure = &failureView{Code: o.Reason, Message: explain(o.Reason, o.SKU), SKU: o.SKU, Reason: o.ForcedBecause}

@@ -39,7 +39,7 @@ const (
 // statuses has every code that is not 422.
 var statuses = map[refusal.Code]int{
 	malformed: 400, unauthorized: 401, forbidden: 403, refusal.NotFound: 404, methodNotAllowed: 405, requestTimeout: 408,
-	refusal.IdempotencyConflict: 409, refusal.AlreadyCompleted: 409, refusal.AlreadyDecided: 409,
+	refusal.IdempotencyConflict: 409, refusal.AlreadyCompleted: 409, refusal.NotCompleted: 409, refusal.AlreadyDecided: 409,
 	refusal.OpenOrders: 409, refusal.CustomerErased: 409, refusal.NoIncident: 409,
 	rebuildRunning: 409, failedAgain: 409, notDiscardable: 409,
 	bodyTooLarge: 413, notJSON: 415, internalError: 500, unavailable: 503, overloaded: 503, logRestored: 503,

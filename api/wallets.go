@@ -3,24 +3,23 @@ package api
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"example.com/till/aggregates/holding"
 	"example.com/till/aggregates/value"
 	books "example.com/till/aggregates/wallet"
 	"example.com/till/projections"
-	"example.com/till/services/wallet"
 )
 
 func (g *gateway) walletRoutes() {
 	me := g.section("Wallets", customers)
 	route(me, "GET /me/wallet", "Get your balance", g.getWallet)
-	route(me, "GET /me/ledger", "List the changes to your wallet, oldest first", g.listLedger)
 	route(me, "GET /me/holdings", "List what you hold", g.listHoldings)
 	route(me, "POST /me/holdings/{sku}/consume", "Use up units of a holding", g.consume, 201, 200)
+	route(me, "POST /desk/sell", "Sell units of a holding back to the shop", g.sell, 201, 200)
 	admin := g.section("Wallets", admins)
 	route(admin, "POST /customers/{id}/deposits", "Add credit to a wallet", g.transfer("deposit", g.Wallet.Deposit), 201, 200)
 	route(admin, "POST /customers/{id}/withdrawals", "Pay credit out of a wallet", g.transfer("withdrawal", g.Wallet.Withdraw), 201, 200)
+	route(admin, "POST /deposits/{id}/reverse", "Give a deposit back to its source, even if it has been spent", g.reverse, 201, 200)
 }
 
 type getWallet struct {
@@ -35,35 +34,6 @@ type walletView struct {
 func (g *gateway) getWallet(ctx context.Context, in *getWallet) (*reply[walletView], error) {
 	balance, err := g.Wallet.Balance(ctx, callOf(ctx).customer, in.At.time)
 	return answer(walletView{balance, g.Currency}, err)
-}
-
-// Period is part of every request for a list by time.
-type Period struct {
-	Paged[positionCursor]
-	From instant `query:"from" doc:"At or after this time"`
-	To   instant `query:"to" doc:"Before this time"`
-}
-
-type entryView struct {
-	ID        string       `json:"id"`
-	Kind      books.Kind   `json:"kind"`
-	Amount    value.Amount `json:"amount" doc:"Negative if it left the wallet"`
-	Balance   value.Amount `json:"balance"`
-	Order     *string      `json:"order_id"`
-	Reference *string      `json:"reference"`
-	At        time.Time    `json:"at"`
-}
-
-func showEntry(e wallet.Entry) entryView {
-	return entryView{
-		ID: cmp.Or(e.ID, string(e.Kind)+"-"+e.Order), Kind: e.Kind, Amount: e.Amount, Balance: e.Balance,
-		Order: orNull(e.Order), Reference: orNull(e.Reference), At: e.At.UTC(),
-	}
-}
-
-func (g *gateway) listLedger(ctx context.Context, in *Period) (*reply[list[entryView]], error) {
-	entries, err := g.Wallet.Ledger(ctx, callOf(ctx).customer, in.From.time, in.To.time, in.After.position, in.fetch())
-	return answer(listOf(entries, in.Limit, showEntry, func(e wallet.Entry) string { return afterPosition(e.Position) }), err)
 }
 
 type holdingView struct {
@@ -92,6 +62,35 @@ func (g *gateway) consume(ctx context.Context, in *moveUnits) (*made[consumption
 		ID: in.Key.movementID("consumption", customer), Customer: customer, SKU: string(in.SKU), Quantity: in.Body.Quantity.value,
 	})
 	return once(consumptionView{used.ID, used.SKU, used.Quantity, used.Held}, replayed, err)
+}
+
+type sellUnits struct {
+	Idempotent
+	Body unitsOf
+}
+
+type unitsOf struct {
+	SKU      id                       `json:"sku"`
+	Quantity positive[value.Quantity] `json:"quantity"`
+}
+
+type saleView struct {
+	ID        string         `json:"id"`
+	SKU       string         `json:"sku"`
+	Quantity  value.Quantity `json:"quantity"`
+	UnitPrice value.Price    `json:"unit_price"`
+	Proceeds  value.Amount   `json:"proceeds"`
+	Held      value.Quantity `json:"held" doc:"What is left"`
+	Balance   value.Amount   `json:"balance" doc:"Just after the sale"`
+}
+
+func (g *gateway) sell(ctx context.Context, in *sellUnits) (*made[saleView], error) {
+	customer := callOf(ctx).customer
+	offer, noOffer := g.Catalog.Offer(ctx, holding.Sale{
+		ID: in.Key.movementID("sale", customer), Customer: customer, SKU: string(in.Body.SKU), Quantity: in.Body.Quantity.value,
+	})
+	s, replayed, err := g.Wallet.Sell(ctx, offer, noOffer)
+	return once(saleView{s.ID, s.SKU, s.Quantity, s.UnitPrice, s.Proceeds, s.Held, s.Balance}, replayed, err)
 }
 
 type newTransfer struct {
@@ -127,4 +126,25 @@ func (g *gateway) transfer(
 		}, string(in.Body.Reference))
 		return once(transferView{t.ID, t.Amount, t.Source, t.Balance}, replayed, err)
 	}
+}
+
+// A reversal needs no key: the deposit's id makes it happen once.
+type reverseDeposit struct {
+	ID uuidParam `path:"id"`
+	Idempotent
+	Body *because
+}
+
+type reversalView struct {
+	ID       string       `json:"id" doc:"The deposit's"`
+	Customer string       `json:"customer_id"`
+	Source   string       `json:"source"`
+	Taken    value.Amount `json:"taken" doc:"From the wallet"`
+	Lost     value.Amount `json:"lost" doc:"The rest of the deposit, booked to losses"`
+	Balance  value.Amount `json:"balance" doc:"Just after the reversal"`
+}
+
+func (g *gateway) reverse(ctx context.Context, in *reverseDeposit) (*made[reversalView], error) {
+	reversed, replayed, err := g.Wallet.Reverse(ctx, string(in.ID), in.Body.reason())
+	return once(reversalView(reversed), replayed, err)
 }

@@ -11,33 +11,55 @@ import (
 	"example.com/till/internal/database"
 )
 
-// Invoices has a row for each invoice.
+// Invoices has a row for each invoice and each credit note.
 var Invoices = &eventstore.Projection{
-	Name: "invoices", Version: 1,
+	Name: "invoices", Version: 2,
 	Table: `CREATE TABLE invoices (
 		position bigint NOT NULL, number bigint NOT NULL, issued_at timestamptz NOT NULL, order_id uuid NOT NULL,
-		customer_id text COLLATE "C" NOT NULL, total numeric NOT NULL, currency text NOT NULL)`,
+		customer_id text COLLATE "C" NOT NULL, total numeric NOT NULL, currency text NOT NULL,
+		kind text NOT NULL, invoice_number bigint, return_id uuid)`,
 	Indexes: `ALTER TABLE invoices ADD PRIMARY KEY (position)`,
-	Events:  invoice.Events,
+	Events:  invoice.DocumentEvents,
 	Apply:   applyInvoices,
 }
 
+// A Document is an invoice or a credit note, and where the log has it.
+type Document struct {
+	Position int64
+	invoice.Document
+}
+
+// DocumentOf returns the document that a fact issues.
+func DocumentOf(fact *eventstore.Fact) Document {
+	return Document{fact.Position, invoice.DocumentOf(fact.Event)}
+}
+
 func applyInvoices(queue *pgx.Batch, facts []eventstore.Fact) {
-	issued := database.Column(facts, func(f *eventstore.Fact) invoice.Issued { return f.Event.(invoice.Issued) })
+	rows := database.Column(facts, DocumentOf)
 	queue.Queue(`
 		INSERT INTO invoices
 		SELECT unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::timestamptz[]), unnest($4::text[])::uuid,
-		       unnest($5::text[]), unnest($6::bigint[]) * 0.01, unnest($7::text[])`,
-		database.Column(facts, func(f *eventstore.Fact) int64 { return f.Position }),
-		database.Column(issued, func(i *invoice.Issued) int64 { return i.Number }),
-		database.Column(issued, func(i *invoice.Issued) time.Time { return i.IssuedAt }),
-		database.Column(issued, func(i *invoice.Issued) string { return i.Order }),
-		database.Column(issued, func(i *invoice.Issued) string { return i.Customer }),
-		database.Column(issued, func(i *invoice.Issued) int64 { return int64(i.Total) }),
-		database.Column(issued, func(i *invoice.Issued) string { return i.Currency }))
+		       unnest($5::text[]), unnest($6::bigint[]) * 0.01, unnest($7::text[]),
+		       unnest($8::text[]), nullif(unnest($9::bigint[]), 0), nullif(unnest($10::text[]), '')::uuid`,
+		database.Column(rows, func(d *Document) int64 { return d.Position }),
+		database.Column(rows, func(d *Document) int64 { return d.Number }),
+		database.Column(rows, func(d *Document) time.Time { return d.IssuedAt }),
+		database.Column(rows, func(d *Document) string { return d.Order }),
+		database.Column(rows, func(d *Document) string { return d.Customer }),
+		database.Column(rows, func(d *Document) int64 { return int64(d.Total) }),
+		database.Column(rows, func(d *Document) string { return d.Currency }),
+		database.Column(rows, func(d *Document) string { return string(d.Kind) }),
+		database.Column(rows, func(d *Document) int64 { return d.Corrects }),
+		database.Column(rows, func(d *Document) string { return d.Return }))
 }
 
-// InvoicesIn lists the orders invoiced within a span of the log, by number.
-func InvoicesIn(ctx context.Context, store *eventstore.Store, span Span, limit int) ([]Ref, error) {
-	return page[Ref](ctx, store, Invoices, `SELECT order_id::text, position FROM invoices`, span.where(), "position", limit)
+// InvoicesIn lists the documents within a span of the log as they were issued, without their lines.
+func InvoicesIn(ctx context.Context, store *eventstore.Store, span Span, limit int) ([]Document, error) {
+	return eventstore.Select(ctx, store, Invoices, func(row pgx.CollectableRow) (d Document, err error) {
+		err = row.Scan(&d.Position, &d.Kind, &d.Number, &d.IssuedAt, &d.Order, &d.Customer, &d.Total, &d.Currency, &d.Corrects, &d.Return)
+		return d, err
+	}, `
+		SELECT position, kind, number, issued_at, order_id::text, customer_id, (total * 100)::bigint, currency,
+		       coalesce(invoice_number, 0), coalesce(return_id::text, '')
+		FROM invoices WHERE position > $1 AND position <= $2 ORDER BY position LIMIT $3`, span.After, span.Through, limit)
 }

@@ -20,6 +20,7 @@ var StockLevels = &eventstore.Projection{
 		sku text COLLATE "C" PRIMARY KEY, on_hand numeric NOT NULL, reserved numeric NOT NULL) WITH (fillfactor = 50)`,
 	Events: []eventstore.Event{
 		events.StockReserved{}, reservation.StockCommitted{}, events.StockReleased{}, stock.Received{}, stock.WrittenOff{},
+		reservation.StockReturned{}, stock.Restocked{},
 	},
 	Apply: applyStockLevels,
 }
@@ -55,6 +56,12 @@ func applyStockLevels(queue *pgx.Batch, facts []eventstore.Fact) {
 			c.addItems(e.Items, 0, -1)
 		case reservation.StockCommitted:
 			c.addItems(e.Items, -1, -1)
+		case reservation.StockReturned:
+			if e.Restock {
+				c.addItems(e.Items, +1, 0)
+			}
+		case stock.Restocked:
+			c.add(e.SKU, e.Quantity, 0)
 		case stock.Received:
 			c.add(e.SKU, e.Quantity, 0)
 		case stock.WrittenOff:

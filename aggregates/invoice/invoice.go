@@ -1,15 +1,16 @@
-// Package invoice is the one invoice of a completed order, and the series that numbers
-// invoices from 1 without gaps.
+// Package invoice is the one invoice of a completed order, the credit note of each of its returns,
+// and the series that number either kind from 1 without gaps.
 package invoice
 
 import (
+	"slices"
 	"time"
 
 	"example.com/till/aggregates/events"
 	"example.com/till/aggregates/value"
 )
 
-// An Invoice is the state of one order's stream in invoicing. Its number is 0 until it is issued.
+// An Invoice bills an order. Its number is 0 until it is issued.
 type Invoice struct {
 	Number   int64         `json:"number"`
 	Order    string        `json:"order_id"`
@@ -23,20 +24,37 @@ type Invoice struct {
 // Exists reports whether the invoice has been issued.
 func (i Invoice) Exists() bool { return i.Number != 0 }
 
-// Issued is the one event of an invoice's stream.
+// Billing is the state of one order's stream in invoicing.
+type Billing struct {
+	Invoice
+	Credited value.Tally            `json:"credited,omitzero"`
+	Waiting  []events.GoodsReturned `json:"waiting,omitempty"` // returns that have overtaken the invoice
+}
+
+// Issued says that the order has been billed.
 type Issued Invoice
 
 func (Issued) EventType() string { return "InvoiceIssued" }
 
 // Events are those of an invoice's stream.
-var Events = []events.Event{Issued{}}
+var Events = []events.Event{Issued{}, CreditNoteIssued{}, CreditDeferred{}}
 
-// Evolve returns the invoice that the event records.
-func Evolve(_ Invoice, event events.Event) Invoice { return Invoice(event.(Issued)) }
+// Evolve returns the billing after the event.
+func Evolve(b Billing, event events.Event) Billing {
+	switch e := event.(type) {
+	case Issued:
+		b.Invoice = Invoice(e)
+	case CreditDeferred:
+		b.Waiting = append(slices.Clip(b.Waiting), events.GoodsReturned(e))
+	case CreditNoteIssued:
+		b.Credited, b.Waiting = b.Credited.With(e.Sequence), slices.DeleteFunc(slices.Clone(b.Waiting), numbered(e.Sequence))
+	}
+	return b
+}
 
 // Issue bills the order under the next number of the series, unless it has been billed.
 // The two outcomes must be stored together.
-func (i Invoice) Issue(order events.OrderCompleted, series Series, currency string, now time.Time) (issued, numbered []events.Event) {
+func (i Invoice) Issue(order events.OrderCompleted, series Series, currency string, now time.Time) (issued, taken []events.Event) {
 	if i.Exists() {
 		return nil, nil
 	}

@@ -19,8 +19,8 @@ func issued(number int64) invoice.Issued {
 	return invoice.Issued{Number: number, Order: "o1", Customer: "c1", Lines: lines, Total: 5_00, Currency: "GEM", IssuedAt: now}
 }
 
-func issueAfter(last int64) spec.Rule[invoice.Invoice] {
-	return func(i invoice.Invoice) ([]events.Event, error) {
+func issueAfter(last int64) spec.Rule[invoice.Billing] {
+	return func(i invoice.Billing) ([]events.Event, error) {
 		decided, _ := i.Issue(sale, invoice.Series{Last: last}, "GEM", now)
 		return decided, nil
 	}

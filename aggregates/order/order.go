@@ -48,6 +48,8 @@ type Order struct {
 
 	// Incident is set from a dispatch after failure until an operator has acknowledged it.
 	Incident bool `json:"incident,omitzero"`
+
+	Returns Returns `json:"returns,omitzero"`
 }
 
 // Exists reports whether the order has been placed.
@@ -109,6 +111,7 @@ var Events = []events.Event{
 	RefundConfirmed{},
 	DispatchedAfterFailure{},
 	IncidentAcknowledged{},
+	Returned{},
 }
 
 // Evolve returns the order after the event.
@@ -140,6 +143,8 @@ func Evolve(o Order, event events.Event) Order {
 		o.TrackingNumber, o.Incident = e.TrackingNumber, true
 	case IncidentAcknowledged:
 		o.Incident = false
+	case Returned:
+		o.Returns = o.Returns.with(e)
 	}
 	return o
 }

@@ -21,6 +21,7 @@ func (o Order) Hear(answer events.Event, terms Terms, now time.Time) []events.Ev
 	case Failed:
 		return o.hearAfterFailure(answer)
 	case Completed:
+		return o.hearAfterCompletion(answer)
 	}
 	return nil
 }

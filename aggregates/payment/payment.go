@@ -1,4 +1,5 @@
 // Package payment is one order's money: charged at most once, and then either refunded or earned.
+// What was earned can go back by returns, and never more than was paid.
 package payment
 
 import (
@@ -24,19 +25,32 @@ type Payment struct {
 	Customer string       `json:"customer_id,omitzero"`
 	Amount   value.Amount `json:"amount"`
 	Answered bool         `json:"answered"` // the request for payment has had its yes or no
+
+	Lines   []Bought        `json:"lines,omitempty"`
+	Back    map[string]Back `json:"back,omitempty"` // by SKU
+	Returns int             `json:"returns,omitzero"`
+}
+
+// Bought is as much of an order's line as a return needs.
+type Bought struct {
+	SKU       string         `json:"sku"`
+	Quantity  value.Quantity `json:"quantity"`
+	UnitPrice value.Price    `json:"unit_price"`
+	Manual    bool           `json:"manual,omitzero"`
 }
 
 // Captured says that the charge has moved from escrow to revenue.
 type Captured struct {
 	Order  string       `json:"order_id"`
 	Amount value.Amount `json:"amount"`
+	Lines  []Bought     `json:"lines"`
 }
 
 func (Captured) EventType() string { return "PaymentCaptured" }
 
 // Events are those of a payment's stream.
 var Events = []events.Event{
-	events.PaymentProcessed{}, Captured{}, events.PaymentFailed{}, events.PaymentRefunded{}, events.PaymentVoided{},
+	events.PaymentProcessed{}, Captured{}, events.PaymentFailed{}, events.PaymentRefunded{}, events.PaymentVoided{}, events.GoodsReturned{},
 }
 
 // Evolve returns the payment after the event.
@@ -53,7 +67,9 @@ func Evolve(p Payment, event events.Event) Payment {
 	case events.PaymentVoided:
 		p.Status = Voided
 	case Captured:
-		p.Status = Earned
+		p.Status, p.Lines = Earned, e.Lines
+	case events.GoodsReturned:
+		return p.afterReturn(e)
 	}
 	return p
 }
@@ -85,10 +101,14 @@ func (p Payment) Refund(order string) []events.Event {
 	return nil
 }
 
-// Capture earns the charge.
-func (p Payment) Capture(order string) []events.Event {
+// Capture earns the charge, and keeps what it paid for.
+func (p Payment) Capture(order string, lines []events.Line) []events.Event {
 	if p.Status != Charged {
 		return nil
 	}
-	return events.One(Captured{Order: order, Amount: p.Amount})
+	bought := make([]Bought, len(lines))
+	for i, line := range lines {
+		bought[i] = Bought{line.SKU, line.Quantity, line.UnitPrice, line.Manual}
+	}
+	return events.One(Captured{Order: order, Amount: p.Amount, Lines: bought})
 }

@@ -15,7 +15,7 @@ var (
 	tooLate  = events.PaymentFailed{Order: "o1", Reason: events.Cancelled}
 	refunded = events.PaymentRefunded{Order: "o1", Customer: "c1", Amount: 5_00}
 	voided   = events.PaymentVoided{Order: "o1"}
-	captured = payment.Captured{Order: "o1", Amount: 5_00}
+	captured = payment.Captured{Order: "o1", Amount: 5_00, Lines: []payment.Bought{{SKU: "AU", Quantity: 2_0000, UnitPrice: 2_5000, Manual: true}}}
 )
 
 func charge(amount, balance value.Amount) spec.Rule[payment.Payment] {
@@ -24,8 +24,10 @@ func charge(amount, balance value.Amount) spec.Rule[payment.Payment] {
 	}
 }
 
-func refund(p payment.Payment) ([]events.Event, error)  { return p.Refund("o1"), nil }
-func capture(p payment.Payment) ([]events.Event, error) { return p.Capture("o1"), nil }
+func refund(p payment.Payment) ([]events.Event, error) { return p.Refund("o1"), nil }
+func capture(p payment.Payment) ([]events.Event, error) {
+	return p.Capture("o1", []events.Line{{SKU: "AU", Name: "Gold", Quantity: 2_0000, UnitPrice: 2_5000, Total: 5_00, Manual: true}}), nil
+}
 
 func TestAChargeNeedsTheWholeAmount(t *testing.T) {
 	given := spec.For(t, payment.Events, payment.Evolve)

@@ -95,4 +95,19 @@ func (p Product) CheckQuantity(field string, quantity value.Quantity) error {
 	return nil
 }
 
+// Buyback returns what the shop pays for a quantity of the product.
+func (p Product) Buyback(quantity value.Quantity) (value.Amount, error) {
+	if !p.Active || p.BuybackPrice == nil {
+		return 0, refusal.OfField(refusal.NotSellable, "sku", "the shop does not buy this product back")
+	}
+	if err := p.CheckQuantity("quantity", quantity); err != nil {
+		return 0, err
+	}
+	proceeds, err := p.BuybackPrice.Proceeds(quantity)
+	if err != nil {
+		return 0, refusal.OfField(refusal.TooLarge, "quantity", "the proceeds %v", err)
+	}
+	return proceeds, nil
+}
+
 func (p Product) comesIn(quantity value.Quantity) bool { return quantity > 0 && quantity%p.Step == 0 }

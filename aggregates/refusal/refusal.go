@@ -19,8 +19,11 @@ const (
 	InsufficientFunds Code = "insufficient_funds"
 	InsufficientStock Code = "insufficient_stock"
 	OverHolding       Code = "over_holding"
+	OverReturn        Code = "over_return"
+	NotSellable       Code = "not_sellable"
 
 	AlreadyCompleted Code = "already_completed"
+	NotCompleted     Code = "not_completed"
 	AlreadyDecided   Code = "already_decided"
 	NoIncident       Code = "no_incident"
 	OpenOrders       Code = "open_orders"

@@ -3,6 +3,8 @@
 package reservation
 
 import (
+	"fmt"
+
 	"example.com/till/aggregates/events"
 	"example.com/till/aggregates/value"
 )
@@ -23,6 +25,7 @@ type Reservation struct {
 	Status   Status        `json:"status"`
 	Items    []events.Item `json:"items"`
 	Answered bool          `json:"answered"` // the request for stock has had its yes or no
+	Returns  value.Tally   `json:"returns,omitzero"`
 }
 
 // StockCommitted says that the held stock has left for good.
@@ -31,10 +34,19 @@ type StockCommitted struct {
 	Items []events.Item `json:"items"`
 }
 
+// StockReturned says that items have come back. They count against no allowance any more.
+type StockReturned struct {
+	Order    string        `json:"order_id"`
+	Sequence int           `json:"sequence"`
+	Items    []events.Item `json:"items"`
+	Restock  bool          `json:"restock"` // those that are tracked can be sold again
+}
+
 func (StockCommitted) EventType() string { return "StockCommitted" }
+func (StockReturned) EventType() string  { return "StockReturned" }
 
 // Events are those of a reservation's stream.
-var Events = []events.Event{events.StockReserved{}, StockCommitted{}, events.StockReservationFailed{}, events.StockReleased{}}
+var Events = []events.Event{events.StockReserved{}, StockCommitted{}, events.StockReservationFailed{}, events.StockReleased{}, StockReturned{}}
 
 // Evolve returns the reservation after the event.
 func Evolve(r Reservation, event events.Event) Reservation {
@@ -49,6 +61,8 @@ func Evolve(r Reservation, event events.Event) Reservation {
 		r.Status = Released
 	case StockCommitted:
 		r.Status = Committed
+	case StockReturned:
+		r.Returns = r.Returns.With(e.Sequence)
 	}
 	return r
 }
@@ -97,4 +111,25 @@ func (r Reservation) Commit(order string) []events.Event {
 		return nil
 	}
 	return events.One(StockCommitted{Order: order, Items: r.Items})
+}
+
+// Return takes back a return's lines, once and on the terms on which they were reserved.
+// A return proves that the order has completed, so one that overtakes that news commits the stock first.
+func (r Reservation) Return(e events.GoodsReturned) ([]events.Event, error) {
+	if r.Status != Held && r.Status != Committed {
+		return nil, fmt.Errorf("goods of order %s were returned, but it took no stock", e.Order)
+	}
+	if r.Returns.Has(e.Sequence) {
+		return nil, nil
+	}
+	reserved := make(map[string]events.Item, len(r.Items))
+	for _, item := range r.Items {
+		reserved[item.SKU] = item
+	}
+	items := make([]events.Item, len(e.Lines))
+	for i, line := range e.Lines {
+		items[i] = reserved[line.SKU]
+		items[i].Quantity = line.Quantity
+	}
+	return append(r.Commit(e.Order), StockReturned{Order: e.Order, Sequence: e.Sequence, Items: items, Restock: e.Restock}), nil
 }

@@ -26,6 +26,8 @@ type (
 	Received Adjustment
 	// WrittenOff says that units were lost or spoilt.
 	WrittenOff Adjustment
+	// Restocked says that units were bought back from a customer.
+	Restocked Adjustment
 	// Held says that a reservation has taken units.
 	Held struct {
 		Quantity value.Quantity `json:"quantity"`
@@ -40,17 +42,20 @@ type (
 
 func (Received) EventType() string   { return "StockReceived" }
 func (WrittenOff) EventType() string { return "StockWrittenOff" }
+func (Restocked) EventType() string  { return "StockRestocked" }
 func (Held) EventType() string       { return "StockHeld" }
 func (Freed) EventType() string      { return "StockFreed" }
 func (Adjusted) EventType() string   { return "AdjustmentRecorded" }
 
 // Events are those of a product's stream in inventory.
-var Events = []events.Event{Held{}, Freed{}, Received{}, WrittenOff{}}
+var Events = []events.Event{Held{}, Freed{}, Received{}, WrittenOff{}, Restocked{}}
 
 // Evolve returns the stock after the event.
 func Evolve(s Stock, event events.Event) Stock {
 	switch e := event.(type) {
 	case Received:
+		s.Available = value.Add(s.Available, e.Quantity)
+	case Restocked:
 		s.Available = value.Add(s.Available, e.Quantity)
 	case Freed:
 		s.Available = value.Add(s.Available, e.Quantity)
@@ -71,6 +76,11 @@ func (s Stock) Receive(a Adjustment) ([]events.Event, error) {
 		return nil, refusal.OfField(refusal.TooLarge, "quantity", "the stock of %s %v", a.SKU, value.ErrTooLarge)
 	}
 	return events.One(Received(a)), nil
+}
+
+// Restock adds units that were sold back. That has happened, so it refuses nothing.
+func (s Stock) Restock(sale events.HoldingSold) Restocked {
+	return Restocked{ID: sale.ID, SKU: sale.SKU, Quantity: sale.Quantity, Available: value.Add(s.Available, sale.Quantity)}
 }
 
 // WriteOff removes units, but none that an order has reserved.

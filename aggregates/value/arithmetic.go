@@ -19,8 +19,13 @@ func Add[N Number](a, b N) N {
 
 // Cost returns what q costs at the price, rounded up to the cent so that splitting
 // a purchase gains nothing. Neither may be negative.
-func (p Price) Cost(q Quantity) (Amount, error) {
-	cents, ok := product(int64(p), int64(q)).plus(wide{low: perCent - 1}).over(perCent)
+func (p Price) Cost(q Quantity) (Amount, error) { return p.times(q, perCent-1) }
+
+// Proceeds is Cost rounded down, so that splitting a sale or a return gains nothing.
+func (p Price) Proceeds(q Quantity) (Amount, error) { return p.times(q, 0) }
+
+func (p Price) times(q Quantity, rounding uint64) (Amount, error) {
+	cents, ok := product(int64(p), int64(q)).plus(wide{low: rounding}).over(perCent)
 	if !ok || !InRange(Amount(cents)) {
 		return 0, ErrTooLarge
 	}

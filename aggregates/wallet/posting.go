@@ -20,7 +20,7 @@ func (p Posting) Sides() iter.Seq2[Account, value.Amount] {
 }
 
 // PostingEvents are the events of the wallet service that move money.
-var PostingEvents = []events.Event{Debited{}, payment.Captured{}, Credited{}}
+var PostingEvents = []events.Event{Debited{}, payment.Captured{}, Credited{}, LossBooked{}}
 
 // PostingOf returns the double entry of one of PostingEvents.
 func PostingOf(event events.Event) Posting {
@@ -31,6 +31,8 @@ func PostingOf(event events.Event) Posting {
 		return Posting{From: Of(e.Customer), To: e.Against, Amount: e.Amount}
 	case payment.Captured:
 		return Posting{From: Escrow, To: Revenue, Amount: e.Amount}
+	case LossBooked:
+		return Posting{From: Losses, To: e.Against, Amount: e.Amount}
 	}
 	panic(event.EventType() + " moves no money")
 }

@@ -14,6 +14,8 @@ type Transfer struct {
 	Amount   value.Amount `json:"amount"`
 	Source   string       `json:"source"`
 	Balance  value.Amount `json:"balance"` // of the wallet, afterwards
+
+	Reversed *Reversed `json:"reversed,omitzero"`
 }
 
 // Transferred is the first event of a transfer's stream.
@@ -22,10 +24,18 @@ type Transferred Transfer
 func (Transferred) EventType() string { return "TransferRecorded" }
 
 // TransferEvents are those of a transfer's stream.
-var TransferEvents = []events.Event{Transferred{}}
+var TransferEvents = []events.Event{Transferred{}, Reversed{}, LossBooked{}}
 
-// EvolveTransfer returns the transfer that the event records.
-func EvolveTransfer(_ Transfer, event events.Event) Transfer { return Transfer(event.(Transferred)) }
+// EvolveTransfer returns the transfer after the event.
+func EvolveTransfer(t Transfer, event events.Event) Transfer {
+	switch e := event.(type) {
+	case Transferred:
+		return Transfer(e)
+	case Reversed:
+		t.Reversed = &e
+	}
+	return t
+}
 
 // Repeats reports whether the transfer has been made. It refuses a different one under the same id.
 func (t Transfer) Repeats(asked Transfer) (bool, error) {

@@ -22,10 +22,20 @@ type Account string
 const (
 	Escrow  Account = "escrow"
 	Revenue Account = "revenue"
+	Buyback Account = "buyback" // paid for holdings
+	Losses  Account = "losses"  // reversed deposits that had been spent
 )
 
 // Funding returns the account that credit from a source comes out of.
 func Funding(source string) Account { return Account("funding:" + source) }
+
+// Source returns the source of a funding account, and "" for any other.
+func (a Account) Source() string {
+	if source, funds := strings.CutPrefix(string(a), string(Funding(""))); funds {
+		return source
+	}
+	return ""
+}
 
 // Of returns a customer's account.
 func Of(customer string) Account { return Account("customer:" + customer) }
@@ -42,6 +52,13 @@ const (
 	Withdrawal Kind = "withdrawal"
 	Purchase   Kind = "purchase"
 	Refund     Kind = "refund"
+	Return     Kind = "return"
+	Sale       Kind = "sale"
+	Reversal   Kind = "reversal"
+
+	// These move money between the house's accounts, so only the journal has them.
+	Capture Kind = "capture"
+	Loss    Kind = "loss"
 )
 
 // An Entry is a line of a customer's ledger.
@@ -84,10 +101,12 @@ func (w Wallet) Deposit(t Transfer) ([]events.Event, error) {
 	if t.Amount <= 0 {
 		return nil, refusal.NotPositive(refusal.Invalid, "amount")
 	}
-	if !value.InRange(value.Add(w.Balance, t.Amount)) {
-		return nil, refusal.OfField(refusal.TooLarge, "amount", "the balance %v", value.ErrTooLarge)
-	}
-	return w.credit(t.entry(Deposit)), nil
+	return w.creditInRange("amount", t.entry(Deposit))
+}
+
+// Sell pays for units that the shop buys back.
+func (w Wallet) Sell(sale events.HoldingSold) ([]events.Event, error) {
+	return w.creditInRange("quantity", Entry{Customer: sale.Customer, Kind: Sale, ID: sale.ID, Amount: sale.Proceeds, Against: Buyback})
 }
 
 // Withdraw pays credit out.
@@ -101,15 +120,25 @@ func (w Wallet) Withdraw(t Transfer) ([]events.Event, error) {
 	return w.debit(t.entry(Withdrawal)), nil
 }
 
-// Follow moves the money that a payment has decided on, into escrow or back.
+// Follow moves the money that a payment has decided on, into escrow or back to the customer.
 func (w Wallet) Follow(decided events.Event) []events.Event {
 	switch e := decided.(type) {
 	case events.PaymentProcessed:
 		return w.debit(Entry{Customer: e.Customer, Kind: Purchase, Order: e.Order, Amount: e.Amount, Against: Escrow})
 	case events.PaymentRefunded:
 		return w.credit(Entry{Customer: e.Customer, Kind: Refund, Order: e.Order, Amount: e.Amount, Against: Escrow})
+	case events.GoodsReturned:
+		return w.credit(Entry{Customer: e.Customer, Kind: Return, ID: e.ID, Order: e.Order, Amount: e.Amount, Against: Revenue})
 	}
 	return nil
+}
+
+// creditInRange is for new credit. The customer's own money comes back whatever the balance.
+func (w Wallet) creditInRange(field string, e Entry) ([]events.Event, error) {
+	if !value.InRange(value.Add(w.Balance, e.Amount)) {
+		return nil, refusal.OfField(refusal.TooLarge, field, "the balance %v", value.ErrTooLarge)
+	}
+	return w.credit(e), nil
 }
 
 func (w Wallet) credit(e Entry) []events.Event {

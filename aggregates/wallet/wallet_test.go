@@ -73,17 +73,34 @@ func TestAFullWalletStillGetsItsRefund(t *testing.T) {
 }
 
 func TestEveryMovementHasTwoSides(t *testing.T) {
-	for event, want := range map[events.Event]wallet.Posting{
-		wallet.Credited(byCard(wallet.Deposit, 5_00, 9_00)):   {From: "funding:card", To: "customer:c1", Amount: 5_00},
-		wallet.Debited(byCard(wallet.Withdrawal, 5_00, 9_00)): {From: "customer:c1", To: "funding:card", Amount: 5_00},
-		wallet.Debited(forOrder(wallet.Purchase, 9_00)):       {From: "customer:c1", To: "escrow", Amount: 2_00},
-		wallet.Credited(forOrder(wallet.Refund, 9_00)):        {From: "escrow", To: "customer:c1", Amount: 2_00},
-		payment.Captured{Order: "o1", Amount: 2_00}:           {From: "escrow", To: "revenue", Amount: 2_00},
+	for want, event := range map[wallet.Posting]events.Event{
+		{From: "funding:card", To: "customer:c1", Amount: 5_00}: wallet.Credited(byCard(wallet.Deposit, 5_00, 9_00)),
+		{From: "customer:c1", To: "funding:card", Amount: 5_00}: wallet.Debited(byCard(wallet.Withdrawal, 5_00, 9_00)),
+		{From: "customer:c1", To: "escrow", Amount: 2_00}:       wallet.Debited(forOrder(wallet.Purchase, 9_00)),
+		{From: "escrow", To: "customer:c1", Amount: 2_00}:       wallet.Credited(forOrder(wallet.Refund, 9_00)),
+		{From: "escrow", To: "revenue", Amount: 2_00}:           payment.Captured{Order: "o1", Amount: 2_00},
+		{From: "losses", To: "funding:card", Amount: 2_00}:      wallet.LossBooked{Amount: 2_00, Against: wallet.Funding("card")},
 	} {
 		if got := wallet.PostingOf(event); got != want {
 			t.Errorf("%+v posts %+v, want %+v", event, got, want)
 		}
 	}
+}
+
+func TestAReversalTakesWhatTheWalletHoldsAndLosesTheRest(t *testing.T) {
+	reverse := func(balance value.Amount) spec.Rule[wallet.Transfer] {
+		return func(deposit wallet.Transfer) ([]events.Event, error) {
+			toDeposit, _ := deposit.Reverse(wallet.Wallet{Balance: balance})
+			return toDeposit, nil
+		}
+	}
+	five := spec.For(t, wallet.TransferEvents, wallet.EvolveTransfer)(wallet.Transferred(transfer(5_00)))
+	whole := wallet.Reversed{ID: "t1", Customer: "c1", Source: "card", Taken: 5_00, Balance: 4_00}
+	five.When(reverse(9_00)).Then(whole)
+	five.When(reverse(2_00)).Then(
+		wallet.Reversed{ID: "t1", Customer: "c1", Source: "card", Taken: 2_00, Lost: 3_00},
+		wallet.LossBooked{ID: "t1", Customer: "c1", Amount: 3_00, Against: "funding:card"})
+	five.And(whole).When(reverse(9_00)).ThenNothing()
 }
 
 func TestATransferIsMadeOnce(t *testing.T) {

@@ -79,6 +79,8 @@ func (a *App) link(ctx context.Context) error {
 		{l.Orders, l.Wallet, wallet.FromOrders},
 		{l.Orders, l.Shipping, shipping.FromOrders},
 		{l.Orders, l.Invoicing, a.Invoicing.FromOrders()},
+		{l.Wallet, l.Inventory, inventory.FromWallet},
+		{l.Wallet, l.Invoicing, invoicing.FromWallet},
 		{l.Inventory, l.Orders, a.Orders.FromInventory()},
 		{l.Wallet, l.Orders, a.Orders.FromWallet()},
 		{l.Shipping, l.Orders, a.Orders.FromShipping()},

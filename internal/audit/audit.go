@@ -50,7 +50,9 @@ func Run(ctx context.Context, d Databases) (Report, error) {
 		},
 	}
 	// Read models come before the cuts, so that no model is ahead of the log that it is held against.
-	for _, step := range []func(context.Context) error{a.readModels, a.takeCuts, a.checkBooks, a.checkOrders, a.checkSurplusRows} {
+	for _, step := range []func(context.Context) error{
+		a.readModels, a.takeCuts, a.checkBooks, a.checkOrders, a.checkSales, a.checkReversals, a.checkSurplusRows,
+	} {
 		if err := step(ctx); err != nil {
 			return Report{}, fmt.Errorf("audit: %w", err)
 		}

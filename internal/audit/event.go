@@ -48,9 +48,19 @@ type payload struct {
 	Held        number `json:"held"`
 	AverageCost number `json:"average_cost"`
 
-	Number   int64     `json:"number"`
-	Currency string    `json:"currency"`
-	IssuedAt time.Time `json:"issued_at"`
+	Sequence  int64  `json:"sequence"`
+	Restock   bool   `json:"restock"`
+	UnitPrice number `json:"unit_price"`
+	Proceeds  number `json:"proceeds"`
+	Untracked bool   `json:"untracked"`
+	Taken     number `json:"taken"`
+	Lost      number `json:"lost"`
+
+	InvoiceNumber int64     `json:"invoice_number"`
+	Return        string    `json:"return_id"`
+	Number        int64     `json:"number"`
+	Currency      string    `json:"currency"`
+	IssuedAt      time.Time `json:"issued_at"`
 
 	Name           string         `json:"name"`
 	Price          number         `json:"price"`
@@ -96,7 +106,7 @@ func (e *event) decode(schemaVersion int16, data []byte) error {
 	if err := json.Unmarshal(data, &e.payload); err != nil {
 		return err
 	}
-	if min(e.Amount, e.Quantity, e.Total) < 0 {
+	if min(e.Amount, e.Quantity, e.Total, e.Proceeds, e.Taken, e.Lost) < 0 {
 		return errors.New("its amount or quantity is negative")
 	}
 	return nil
@@ -110,20 +120,24 @@ var vocabulary = map[family][]string{
 	{orders, "order"}: {
 		"OrderSubmitted", "PaymentRequested", "ShipmentRequested", "OrderCompleted", "CancellationRequested", "OrderFailed",
 		"ReleaseRequested", "RefundRequested", "ReleaseConfirmed", "RefundConfirmed", "DispatchedAfterFailure", "IncidentAcknowledged",
+		"OrderReturned",
 	},
-	{inventory, "reservation"}: {"StockReserved", "StockCommitted", "StockReservationFailed", "StockReleased"},
-	{inventory, "stock"}:       {"StockHeld", "StockFreed", "StockReceived", "StockWrittenOff"},
+	{inventory, "reservation"}: {"StockReserved", "StockCommitted", "StockReservationFailed", "StockReleased", "StockReturned"},
+	{inventory, "stock"}:       {"StockHeld", "StockFreed", "StockReceived", "StockWrittenOff", "StockRestocked"},
 	{inventory, "allowance"}:   {"AllowanceUsed", "AllowanceRestored"},
 	{inventory, "receipt"}:     {"AdjustmentRecorded"},
 	{inventory, "writeoff"}:    {"AdjustmentRecorded"},
-	{wallet, "payment"}:        {"PaymentProcessed", "PaymentCaptured", "PaymentFailed", "PaymentRefunded", "PaymentVoided"},
+	{inventory, "restock"}:     {"AdjustmentRecorded"},
+	{wallet, "payment"}:        {"PaymentProcessed", "PaymentCaptured", "PaymentFailed", "PaymentRefunded", "PaymentVoided", "GoodsReturned"},
 	{wallet, "wallet"}:         {"WalletDebited", "WalletCredited"},
-	{wallet, "deposit"}:        {"TransferRecorded"},
+	{wallet, "deposit"}:        {"TransferRecorded", "DepositReversed", "LossBooked"},
 	{wallet, "withdrawal"}:     {"TransferRecorded"},
 	{wallet, "holding"}:        {"HoldingCredited", "HoldingDebited"},
 	{wallet, "consumption"}:    {"HoldingConsumed"},
+	{wallet, "sale"}:           {"HoldingSold"},
+	{wallet, "return"}:         {"ReturnRecorded"},
 	{shipping, "shipment"}:     {"ShipmentDispatched", "ShipmentQueued", "ShipmentFailed", "ShipmentCancelled"},
-	{invoicing, "invoice"}:     {"InvoiceIssued"},
+	{invoicing, "invoice"}:     {"InvoiceIssued", "CreditNoteIssued", "CreditDeferred"},
 	{invoicing, "counter"}:     {"NumberTaken"},
 	{catalog, "product"}:       {"ProductListed"},
 }

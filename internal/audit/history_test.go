@@ -33,6 +33,7 @@ func mixedHistory(t *testing.T) *history {
 	h.tradeInstant(ada)
 	h.tradeManual(ada)
 	h.tradeOddNames()
+	h.tradeAfterSale()
 	h.rest()
 	return h
 }
@@ -82,6 +83,25 @@ func (h *history) tradeOddNames() {
 	h.Admin.Post("admin/customers/"+customer+"/deposits", `{"amount": "999999999999.99"}`).Is(http.StatusCreated)
 	h.Admin.As("a-b%|é").Waiting().Post("orders", `{"lines": [{"sku": "x-%2D Ä", "quantity": 2, "unit_price": "0.0001"}]}`).
 		Is(http.StatusCreated, `{"status": "completed"}`)
+}
+
+func (h *history) tradeAfterSale() {
+	bob := h.Customer("0")
+	h.name("bob", bob.ID)
+	made := func(name string, r shoptest.Reply) { h.name(name, r.Is(http.StatusCreated).Text("id")) }
+	made("charged back", h.Admin.Post("admin/customers/"+bob.ID+"/deposits", `{"amount": "20", "source": "card"}`))
+	gem := h.name("gem", h.Product("1.335", "50", `"buyback_price": "1.005"`, `"max_per_customer": 20`))
+	song := h.Product("1", "0", `"buyback_price": "1"`, `"track_stock": false`)
+	made("returned", bob.Waiting().Post("orders", fmt.Sprintf(`{"lines": [{"sku": %q, "quantity": 3}, {"sku": %q, "quantity": 2}]}`, gem, song)))
+	made("kept", bob.Buy(gem, "5"))
+	made("part", h.Admin.Post(h.fill("admin/orders/{kept}/returns"), shoptest.Order(gem, "1", `"restock": false`)))
+	made("sale", bob.Post("desk/sell", fmt.Sprintf(`{"sku": %q, "quantity": 1}`, gem)))
+	made("return", h.Admin.Post(h.fill("admin/orders/{returned}/returns"), shoptest.Order(gem, "1", `"restock": true`)))
+	made("rest", h.Admin.Post(h.fill("admin/orders/{returned}/returns"), `{"restock": true}`))
+	bob.Buy(song, "1").Is(http.StatusCreated)
+	h.Drain("orders-to-wallet")
+	made("untracked sale", bob.Post("desk/sell", fmt.Sprintf(`{"sku": %q, "quantity": 1}`, song)))
+	h.Admin.Post(h.fill("admin/deposits/{charged back}/reverse"), "").Is(http.StatusCreated, `{"lost": "4.35"}`)
 }
 
 func TestAudit(t *testing.T) {

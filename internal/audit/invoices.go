@@ -17,9 +17,16 @@ func (b *invoices) enter(e *event) {
 		b.pairs.entry(e, movement{kind: e.id, id: intCell(e.Number)})
 	case "InvoiceIssued":
 		b.checkNumber(e, "invoices")
-		if m := b.models["invoices"]; m.includes(e) {
-			m.expect(e.id, intCell(e.position), intCell(e.Number), e.Customer, e.Total.String(), e.Currency, timeCell(e.IssuedAt))
-		}
+		b.compareRow(e, e.Total, "invoice", "")
+	case "CreditNoteIssued":
+		b.checkNumber(e, "credit_notes")
+		b.compareRow(e, -e.Total, "credit_note", intCell(e.InvoiceNumber))
+	}
+}
+
+func (b *invoices) compareRow(e *event, total number, kind, corrects string) {
+	if m := b.models["invoices"]; m.includes(e) {
+		m.expect(e.id, intCell(e.position), intCell(e.Number), e.Customer, total.String(), e.Currency, kind, corrects, e.Return, timeCell(e.IssuedAt))
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A trail is all that the logs hold about one order.
+// A trail is all that the logs hold about one order, sale or deposit.
 type trail struct {
 	id      string
 	events  []*event          // by log, then by version
@@ -17,7 +17,7 @@ func (t *trail) has(types ...string) bool {
 	return slices.ContainsFunc(types, func(name string) bool { return t.first[name] != nil })
 }
 
-// A strand is one log's streams that are named after orders.
+// A strand is one log's streams that are named after such ids.
 type strand struct {
 	*cursor
 	// sole is set for a log that has no book. The strand then reads all of it, and answers for what is unreadable.
@@ -26,26 +26,34 @@ type strand struct {
 
 // checkOrders merges the logs by order id. Each has an index in that order, so only one order is in memory.
 func (a *auditor) checkOrders(ctx context.Context) error {
-	strands := []strand{
-		{a.byStream(orders, "", ""), true},
-		{a.byStream(inventory, "reservation-", "reservation."), false},
-		{a.byStream(wallet, "payment-", "payment."), false},
-		{a.byStream(shipping, "", ""), true},
-		{a.byStream(invoicing, "invoice-", "invoice."), false},
-	}
+	err := a.merge(ctx, a.checkOrder,
+		strand{a.byStream(orders, "", ""), true},
+		a.family(inventory, "reservation"),
+		a.family(wallet, "payment"),
+		strand{a.byStream(shipping, "", ""), true},
+		a.family(invoicing, "invoice"))
+	a.checkEscrow()
+	return err
+}
+
+// family reads a service's streams of one kind. In ASCII, "." follows "-".
+func (a *auditor) family(service, name string) strand {
+	return strand{cursor: a.byStream(service, name+"-", name+".")}
+}
+
+// merge checks the trail of each id in the strands.
+func (a *auditor) merge(ctx context.Context, check func(*trail), strands ...strand) error {
 	for t := (&trail{first: map[string]*event{}}); ; {
-		if err := a.gather(ctx, strands, t); err != nil {
+		if err := a.gather(ctx, strands, t); err != nil || t.id == "" {
 			return err
 		}
-		if t.id == "" {
-			a.checkEscrow()
-			return nil
+		if check(t); t.pending {
+			a.report.Pending++
 		}
-		a.checkOrder(t)
 	}
 }
 
-// gather fills the trail with the next order. At the end it leaves the id empty.
+// gather fills the trail with the next id. At the end it leaves the id empty.
 func (a *auditor) gather(ctx context.Context, strands []strand, t *trail) error {
 	clear(t.first)
 	*t = trail{events: t.events[:0], first: t.first}

@@ -11,6 +11,8 @@ type money struct {
 	folios   map[folio]sum
 	wallets  map[string]purse
 	holdings map[string]holding
+	// returning is set between a return and its record, where the holdings that fall are the return's.
+	returning bool
 }
 
 // A purse is what a wallet's entries add up to, and the balance that the last of them states.
@@ -23,6 +25,9 @@ type folio struct {
 }
 
 const folioSize = 4096
+
+// mostHeld is where a holding stops growing: 10^14 units.
+const mostHeld number = 1e18
 
 type holding struct{ quantity, averageCost number }
 
@@ -40,13 +45,41 @@ func (b *money) enter(e *event) {
 	case "payment":
 		b.enterPayment(e)
 	case "deposit", "withdrawal":
-		b.checkRecord(e)
-		b.pairs.record(e, movement{e.family, e.ID, e.Customer, "funding:" + e.Source, signed(e.Amount, e.family == "withdrawal"), e.Balance})
+		b.enterTransfer(e)
 	case "holding":
 		b.enterHolding(e)
+	case "sale":
+		b.pairs.record(e, movement{"sale", e.ID, e.Customer, "buyback", e.Proceeds, e.Balance})
+		fallthrough
 	case "consumption":
 		b.checkRecord(e)
 		b.pairs.record(e, movement{kind: "holding", owner: pairID(e.Customer, e.SKU), change: -e.Quantity, after: e.Held})
+	case "return":
+		b.checkRecord(e)
+		b.pairs.record(e, returnOf(e))
+		b.returning = false
+	}
+}
+
+func returnOf(e *event) movement {
+	return movement{kind: "goods", id: e.ID, owner: e.Order, change: e.Amount, after: number(e.Sequence)}
+}
+
+func (b *money) enterTransfer(e *event) {
+	funding := "funding:" + e.Source
+	switch e.name {
+	case "TransferRecorded":
+		b.checkRecord(e)
+		b.pairs.record(e, movement{e.family, e.ID, e.Customer, funding, signed(e.Amount, e.family == "withdrawal"), e.Balance})
+	case "DepositReversed":
+		b.pairs.record(e, movement{"reversal", e.ID, e.Customer, funding, -e.Taken, e.Balance})
+		if e.Lost > 0 {
+			b.pairs.record(e, movement{"loss", e.ID, e.Customer, funding, e.Lost, 0})
+		}
+	case "LossBooked":
+		b.pairs.entry(e, movement{"loss", e.ID, e.Customer, e.Against, e.Amount, 0})
+		b.post(e, "losses", -e.Amount)
+		b.post(e, e.Against, e.Amount)
 	}
 }
 
@@ -56,9 +89,12 @@ func (b *money) enterWallet(e *event, change number) {
 	b.checkTotal(e, before.stated, change, e.Balance)
 	b.wallets[strings.Clone(e.id)] = purse{before.summed + change, e.Balance}
 	b.post(e, e.Against, -change)
-	if e.Kind == "purchase" || e.Kind == "refund" {
+	switch e.Kind {
+	case "purchase", "refund":
 		b.pairs.entry(e, movement{e.Kind, e.Order, e.Customer, e.Against, change, 0})
-	} else {
+	case "return":
+		b.pairs.entry(e, movement{e.Kind, e.ID + e.Order, e.Customer, e.Against, change, 0})
+	default:
 		b.pairs.entry(e, movement{e.Kind, e.ID, e.Customer, e.Against, change, e.Balance})
 	}
 	if m := b.models["ledger_entries"]; m.includes(e) {
@@ -73,6 +109,10 @@ func (b *money) enterPayment(e *event) {
 		b.pairs.record(e, movement{"purchase", e.id, e.Customer, "escrow", -e.Amount, 0})
 	case "PaymentRefunded":
 		b.pairs.record(e, movement{"refund", e.id, e.Customer, "escrow", e.Amount, 0})
+	case "GoodsReturned":
+		b.pairs.record(e, movement{"return", e.ID + e.id, e.Customer, "revenue", e.Amount, 0})
+		b.pairs.entry(e, returnOf(e))
+		b.returning = true
 	case "PaymentCaptured":
 		b.post(e, "escrow", -e.Amount)
 		b.post(e, "revenue", e.Amount)
@@ -82,9 +122,10 @@ func (b *money) enterPayment(e *event) {
 func (b *money) enterHolding(e *event) {
 	debited := e.name == "HoldingDebited"
 	b.checkOwner(e, pairID(e.Customer, e.SKU))
-	b.checkTotal(e, b.holdings[e.id].quantity, signed(e.Quantity, debited), e.Held)
+	before := b.holdings[e.id].quantity
+	b.checkTotal(e, before, min(signed(e.Quantity, debited), mostHeld-before), e.Held)
 	b.holdings[strings.Clone(e.id)] = holding{e.Held, e.AverageCost}
-	if debited {
+	if debited && !b.returning {
 		b.pairs.entry(e, movement{kind: "holding", owner: e.id, change: -e.Quantity, after: e.Held})
 	} else {
 		b.credits.follow(e)

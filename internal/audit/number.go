@@ -41,7 +41,14 @@ func (n number) String() string {
 	return strings.TrimSuffix(sign+digits[:point]+"."+strings.TrimRight(digits[point:], "0"), ".")
 }
 
+// isProceeds reports whether n is the price times the quantity, rounded down to the cent.
+func (n number) isProceeds(price, quantity number) bool {
+	return price.exact().Mul(quantity.exact()).RoundFloor(2).Equal(n.exact())
+}
+
+func (n number) exact() decimal.Decimal { return decimal.New(int64(n), -places) }
+
 // A sum adds up numbers without limit, as the house's accounts do.
 type sum struct{ decimal.Decimal }
 
-func (s sum) plus(n number) sum { return sum{s.Add(decimal.New(int64(n), -places))} }
+func (s sum) plus(n number) sum { return sum{s.Add(n.exact())} }

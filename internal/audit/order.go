@@ -18,9 +18,7 @@ func (a *auditor) checkOrder(t *trail) {
 		a.checkTerms(t, e)
 	}
 	a.checkDispatch(t)
-	if t.pending {
-		a.report.Pending++
-	}
+	a.checkReturns(t)
 }
 
 // blameOrder flags the order of an event. The message goes on from the event's type and position.
@@ -58,13 +56,18 @@ func (a *auditor) checkLinks(t *trail, e *event) {
 		}
 	}
 	for _, effect := range effects[e.name] {
-		switch {
-		case !effect.broken(t):
-		case !a.delivered(e, effect.service):
-			t.pending = true
-		default:
-			a.flag(MissingEffect, effect.service, t.id, "%v of %s was delivered, but there is no %v", e, e.service, effect)
+		if effect.broken(t) {
+			a.miss(t, e, effect)
 		}
+	}
+}
+
+// miss flags an effect that is absent, unless its cause has yet to be delivered.
+func (a *auditor) miss(t *trail, cause *event, effect link) {
+	if a.delivered(cause, effect.service) {
+		a.flag(MissingEffect, effect.service, t.id, "%v of %s was delivered, but there is no %v", cause, cause.service, effect)
+	} else {
+		t.pending = true
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 // load trades until stop is called, and counts its rounds. It never waits for a relay.
 func (s *shop) load() (rounds *atomic.Int64, stop func()) {
-	gold, mug := s.Product("1.005", "100000", `"max_per_customer": "40"`), s.Product("3", "100000", shoptest.Manual)
+	gold, mug := s.Product("1.005", "100000", `"max_per_customer": "40"`, `"buyback_price": "1"`), s.Product("3", "100000", shoptest.Manual)
 	ctx, cancel := context.WithCancel(s.t.Context())
 	var traders errgroup.Group
 	rounds = new(atomic.Int64)
@@ -38,6 +38,7 @@ func (s *shop) load() (rounds *atomic.Int64, stop func()) {
 func (s *shop) trade(c shoptest.Customer, gold, mug string, round int64) error {
 	parcel := c.Post("orders", shoptest.Order(mug, "1"))
 	replies := []shoptest.Reply{
+		c.Post("desk/sell", fmt.Sprintf(`{"sku": %q, "quantity": 1}`, gold)),
 		parcel, c.Post("orders", shoptest.Order(gold, "1")), c.Post("me/holdings/"+gold+"/consume", `{"quantity": 1}`),
 		s.Admin.Post("admin/customers/"+c.ID+"/deposits", `{"amount": "2"}`),
 		s.Admin.Post("admin/products/"+mug+"/write-offs", `{"quantity": 1}`),
@@ -81,7 +82,7 @@ func TestLoadAndPausedRelaysRaiseNoAlarm(t *testing.T) {
 func TestAnOrderBehindAPausedRelayIsPending(t *testing.T) {
 	s := start(t)
 	gold, ada := s.Product("1", "100"), s.Customer("100")
-	for _, relay := range relays {
+	for _, relay := range checkoutRelays {
 		release := s.Hold(relay)
 		order := ada.Place(gold, "1")
 		source, _, _ := strings.Cut(relay, "-to-")
@@ -94,6 +95,21 @@ func TestAnOrderBehindAPausedRelayIsPending(t *testing.T) {
 		s.untilPending(1)
 		release()
 		s.UntilEvent("invoicing", "invoice-"+order, "InvoiceIssued")
+		s.untilPending(0)
+	}
+}
+
+func TestAReturnOrSaleBehindAPausedRelayIsPending(t *testing.T) {
+	s := start(t)
+	gold, ada := s.Product("1", "100", `"buyback_price": "1"`), s.Customer("100")
+	for relay, pending := range map[string]int{"wallet-to-orders": 1, "wallet-to-inventory": 2, "wallet-to-invoicing": 1} {
+		order := ada.Buy(gold, "2").Is(http.StatusCreated).Text("id")
+		s.untilPending(0)
+		release := s.Hold(relay)
+		s.Admin.Post("admin/orders/"+order+"/returns", shoptest.Order(gold, "1", `"restock": true`)).Is(http.StatusCreated)
+		ada.Post("desk/sell", fmt.Sprintf(`{"sku": %q, "quantity": 1}`, gold)).Is(http.StatusCreated)
+		s.untilPending(pending)
+		release()
 		s.untilPending(0)
 	}
 }

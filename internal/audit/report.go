@@ -8,7 +8,7 @@ type Report struct {
 	// Violations holds the first hundred of each kind, and Total counts them all.
 	Violations []Violation `json:"violations"`
 	Total      int         `json:"total"`
-	// Pending counts the orders with an effect that a relay has yet to deliver.
+	// Pending counts the orders and sales with an effect that a relay has yet to deliver.
 	Pending int `json:"pending"`
 	// Events counts the events that were read, in all logs.
 	Events int64 `json:"events"`
@@ -41,6 +41,7 @@ const (
 	MissingEffect      = "missing_effect"
 	Mismatch           = "mismatch"
 	ShippedAndRefunded = "shipped_and_refunded"
+	OverReturn         = "over_return"
 	Incident           = "incident"
 	ReadModel          = "read_model"
 )

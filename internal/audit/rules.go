@@ -70,6 +70,11 @@ var causes = map[string][]link{
 	"ShipmentFailed":     {in(shipping, "ShipmentQueued")},
 	"ShipmentCancelled":  {in(orders, "CancellationRequested", "OrderFailed")},
 	"InvoiceIssued":      {in(orders, "OrderCompleted")},
+
+	"GoodsReturned":    {in(wallet, "PaymentCaptured")},
+	"OrderReturned":    {in(orders, "OrderCompleted")},
+	"StockReturned":    {in(inventory, "StockCommitted")},
+	"CreditNoteIssued": {in(invoicing, "InvoiceIssued")},
 }
 
 // rivals are what an order with an event cannot also have. Each pair is listed once.
@@ -85,7 +90,9 @@ var rivals = map[string][]string{
 }
 
 // repeatable are the events that an order may have more than once.
-var repeatable = map[string]bool{"IncidentAcknowledged": true}
+var repeatable = map[string]bool{
+	"IncidentAcknowledged": true, "GoodsReturned": true, "OrderReturned": true, "StockReturned": true, "CreditNoteIssued": true, "CreditDeferred": true,
+}
 
 func forced(t *trail) bool { return t.has("OrderFailed") && t.first["OrderFailed"].Reason == "forced" }
 

@@ -33,12 +33,18 @@ func (b *stock) enter(e *event) {
 		b.enterDecision(e, level{reserved: -1})
 	case "StockCommitted":
 		b.enterDecision(e, level{onHand: -1, reserved: -1})
+	case "StockReturned":
+		if b.claims.lead(e); e.Restock {
+			b.enterDecision(e, level{onHand: +1})
+		}
 	case "StockHeld", "StockFreed":
 		b.enterMove(e, b.available, signed(e.Quantity, e.name == "StockHeld"))
 	case "AllowanceUsed", "AllowanceRestored":
 		b.enterMove(e, b.allowances, signed(e.Quantity, e.name == "AllowanceRestored"))
 	case "StockReceived":
 		b.enterAdjustment(e, "receipt", e.Quantity)
+	case "StockRestocked":
+		b.enterAdjustment(e, "restock", e.Quantity)
 	case "StockWrittenOff":
 		b.enterAdjustment(e, "writeoff", -e.Quantity)
 	case "AdjustmentRecorded":

@@ -18,10 +18,12 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(shoptest.Main(m)) }
 
-var relays = []string{
+var checkoutRelays = []string{
 	"orders-to-inventory", "orders-to-wallet", "orders-to-shipping", "orders-to-invoicing",
 	"inventory-to-orders", "wallet-to-orders", "shipping-to-orders",
 }
+
+var relays = append([]string{"wallet-to-inventory", "wallet-to-invoicing"}, checkoutRelays...)
 
 // A shop is a running shop with the auditor's own pools, which have one connection each.
 type shop struct {

@@ -31,7 +31,10 @@ var tables = []table{
 		`trim_scale(quantity), trim_scale(average_cost)`,
 	},
 	{shipping, "shipments", "order_id", `position, customer_id, manual, status, tracking_number`},
-	{invoicing, "invoices", "order_id", `position, number, customer_id, trim_scale(total), currency, ` + micros("issued_at")},
+	{
+		invoicing, "invoices", "order_id",
+		`position, number, customer_id, trim_scale(total), currency, kind, invoice_number, return_id, ` + micros("issued_at"),
+	},
 	{
 		catalog, "products", "sku",
 		`name, trim_scale(price), trim_scale(step), fulfilment, trim_scale(buyback_price), track_stock,

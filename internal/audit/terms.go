@@ -19,11 +19,12 @@ func (a *auditor) checkTerms(t *trail, e *event) {
 		agree(a, e, "amount", e.Amount, placed.Total)
 	case "PaymentCaptured":
 		agree(a, e, "amount", e.Amount, placed.Total)
+		agreeAll(a, e, "lines", e.Lines, pricesOf(placed.Lines))
 		a.checkMoves(e, holdingMoves(placed))
 	case "StockReserved":
-		a.checkItems(e, placed, placed.Lines, "StockHeld", "AllowanceUsed")
+		a.checkItems(e, placed.Customer, placed.Lines, "StockHeld", "AllowanceUsed")
 	case "StockReleased":
-		a.checkItems(e, placed, reservedLines(t), "StockFreed", "AllowanceRestored")
+		a.checkItems(e, placed.Customer, reservedLines(t), "StockFreed", "AllowanceRestored")
 	case "StockCommitted":
 		agreeAll(a, e, "items", e.Items, itemsOf(placed.Lines))
 	case "ShipmentDispatched":
@@ -46,16 +47,17 @@ func agreeAll[T comparable](a *auditor, e *event, field string, got, want []T) {
 }
 
 // checkItems checks that a reservation's decision covers the lines, and that stock and allowances moved with it.
-func (a *auditor) checkItems(e, placed *event, lines []line, ofStock, ofAllowance string) {
+// With no ofStock, stock must stay as it is.
+func (a *auditor) checkItems(e *event, customer string, lines []line, ofStock, ofAllowance string) {
 	items := itemsOf(lines)
 	agreeAll(a, e, "items", e.Items, items)
 	var want []move
 	for _, it := range items {
-		if !it.Untracked {
+		if !it.Untracked && ofStock != "" {
 			want = append(want, move{ofStock, it.SKU, it.Quantity})
 		}
 		if it.Limited {
-			want = append(want, move{ofAllowance, pairID(placed.Customer, it.SKU), it.Quantity})
+			want = append(want, move{ofAllowance, pairID(customer, it.SKU), it.Quantity})
 		}
 	}
 	a.checkMoves(e, want)
@@ -87,6 +89,15 @@ func itemsOf(lines []line) []item {
 		items[i] = item{SKU: l.SKU, Quantity: l.Quantity, Untracked: l.Untracked, Limited: l.MaxPerCustomer > 0}
 	}
 	return items
+}
+
+// pricesOf returns what a payment keeps of the lines.
+func pricesOf(lines []line) []line {
+	kept := make([]line, len(lines))
+	for i, l := range lines {
+		kept[i] = line{SKU: l.SKU, Quantity: l.Quantity, UnitPrice: l.UnitPrice, Manual: l.Manual}
+	}
+	return kept
 }
 
 func holdingMoves(placed *event) (want []move) {

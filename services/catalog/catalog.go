@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/till/aggregates/events"
+	"example.com/till/aggregates/holding"
 	"example.com/till/aggregates/product"
 	"example.com/till/aggregates/refusal"
 	"example.com/till/aggregates/value"
@@ -51,6 +52,18 @@ func (s *Service) Quote(ctx context.Context, wanted []events.Wanted) ([]events.L
 		return nil, err
 	}
 	return product.Quote(wanted, products)
+}
+
+// Offer puts the shop's terms on a sale.
+func (s *Service) Offer(ctx context.Context, sale holding.Sale) (holding.Sale, error) {
+	found, err := s.getAll(ctx, sale.SKU)
+	if err != nil {
+		return sale, err
+	}
+	if sale.Proceeds, err = found[0].Buyback(sale.Quantity); err == nil {
+		sale.UnitPrice, sale.Untracked = *found[0].BuybackPrice, !found[0].TrackStock
+	}
+	return sale, err
 }
 
 // Get returns a product, active or not.

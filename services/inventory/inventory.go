@@ -19,10 +19,11 @@ var (
 	Allowances   = &eventstore.Aggregate[allowance.Allowance]{Name: "allowance", Events: allowance.Events, Evolve: allowance.Evolve, Snapshot: 1}
 	Receipts     = &eventstore.Aggregate[stock.Adjustment]{Name: "receipt", Events: stock.AdjustmentEvents, Evolve: stock.EvolveAdjustment}
 	WriteOffs    = &eventstore.Aggregate[stock.Adjustment]{Name: "writeoff", Events: stock.AdjustmentEvents, Evolve: stock.EvolveAdjustment}
+	Restocks     = &eventstore.Aggregate[stock.Adjustment]{Name: "restock", Events: stock.AdjustmentEvents, Evolve: stock.EvolveAdjustment}
 )
 
 // Aggregates are all that the service keeps streams of.
-var Aggregates = []eventstore.AnyAggregate{Reservations, Stocks, Allowances, Receipts, WriteOffs}
+var Aggregates = []eventstore.AnyAggregate{Reservations, Stocks, Allowances, Receipts, WriteOffs, Restocks}
 
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.StockLevels}

@@ -1,8 +1,8 @@
-// Package invoicing issues one invoice for each completed order, numbered without gaps.
+// Package invoicing issues one invoice for each completed order and one credit note for each return,
+// each kind numbered without gaps.
 package invoicing
 
 import (
-	"context"
 	"time"
 
 	"example.com/till/aggregates/events"
@@ -13,9 +13,12 @@ import (
 
 // The service's streams.
 var (
-	Invoices = &eventstore.Aggregate[invoice.Invoice]{Name: "invoice", Events: invoice.Events, Evolve: invoice.Evolve}
+	Invoices = &eventstore.Aggregate[invoice.Billing]{Name: "invoice", Events: invoice.Events, Evolve: invoice.Evolve}
 	Counters = &eventstore.Aggregate[invoice.Series]{Name: "counter", Events: invoice.SeriesEvents, Evolve: invoice.EvolveSeries, Snapshot: 1}
 )
+
+// The ids of the counters.
+const invoices, creditNotes = "invoices", "credit_notes"
 
 // Aggregates are all that the service keeps streams of.
 var Aggregates = []eventstore.AnyAggregate{Invoices, Counters}
@@ -37,39 +40,33 @@ func (s *Service) FromOrders() []eventstore.Reaction {
 	return []eventstore.Reaction{eventstore.On(s.issue)} // OrderCompleted
 }
 
+// FromWallet is what invoicing hears from the wallet.
+var FromWallet = []eventstore.Reaction{eventstore.On(credit)} // GoodsReturned
+
+// issue bills an order, and then credits the returns that have overtaken its completion.
 func (s *Service) issue(tx *eventstore.Tx, e events.OrderCompleted) eventstore.Decide {
-	bill, series := Invoices.Load(tx, e.Order), Counters.Load(tx, "invoices")
+	bill, series, notes := Invoices.Load(tx, e.Order), Counters.Load(tx, invoices), Counters.Load(tx, creditNotes)
 	return func() error {
-		issued, numbered := bill.State().Issue(e, series.State(), s.currency, tx.Now())
+		issued, taken := bill.State().Issue(e, series.State(), s.currency, tx.Now())
 		bill.Append(issued...)
-		series.Append(numbered...)
+		series.Append(taken...)
+		for _, returned := range bill.State().Waiting {
+			creditOn(bill, notes, returned, tx.Now())
+		}
 		return nil
 	}
 }
 
-// Get returns an order's invoice, waiting up to wait for it to exist.
-func (s *Service) Get(ctx context.Context, order string, wait time.Duration) (invoice.Invoice, error) {
-	watch := Invoices.Watch(s.store, order)
-	defer watch.Close()
-	found, version, err := Invoices.Latest(ctx, s.store, order)
-	if err != nil {
-		return found, err
+func credit(tx *eventstore.Tx, e events.GoodsReturned) eventstore.Decide {
+	bill, notes := Invoices.Load(tx, e.Order), Counters.Load(tx, creditNotes)
+	return func() error {
+		creditOn(bill, notes, e, tx.Now())
+		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	return watch.Until(ctx, found, version, invoice.Invoice.Exists), nil
 }
 
-// GetAll returns the invoice of each order.
-func (s *Service) GetAll(ctx context.Context, orders ...string) ([]invoice.Invoice, error) {
-	return Invoices.Get(ctx, s.store, orders...)
-}
-
-// List returns the orders invoiced in a range of time and after a position, by number.
-func (s *Service) List(ctx context.Context, from, to time.Time, after int64, limit int) ([]projections.Ref, error) {
-	span, err := projections.SpanOf(ctx, s.store, from, to)
-	if err != nil {
-		return nil, err
-	}
-	return projections.InvoicesIn(ctx, s.store, span.Past(after), limit)
+func creditOn(bill eventstore.Stream[invoice.Billing], series eventstore.Stream[invoice.Series], e events.GoodsReturned, now time.Time) {
+	issued, taken := bill.State().Credit(e, series.State(), now)
+	bill.Append(issued...)
+	series.Append(taken...)
 }

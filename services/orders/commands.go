@@ -51,6 +51,15 @@ func (s *Service) Await(ctx context.Context, id, customer string, wait time.Dura
 	return s.change(ctx, id, customer, wait, func(eventstore.Stream[order.Order]) error { return nil })
 }
 
+// AwaitReturn waits until an order shows a return, or ctx ends.
+func (s *Service) AwaitReturn(ctx context.Context, id string, sequence int) {
+	watch := Orders.Watch(s.store, id)
+	defer watch.Close()
+	if o, version, err := s.decide(ctx, id, func(*eventstore.Tx, eventstore.Stream[order.Order]) error { return nil }); err == nil {
+		watch.Until(ctx, o, version, func(o order.Order) bool { return o.Returns.Heard.Has(sequence) })
+	}
+}
+
 // Cancel calls the customer's order off, if its goods have not left.
 func (s *Service) Cancel(ctx context.Context, id, customer string, wait time.Duration) (Order, error) {
 	return s.change(ctx, id, customer, wait, func(o eventstore.Stream[order.Order]) error {

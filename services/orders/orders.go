@@ -70,6 +70,7 @@ func (s *Service) FromWallet() []eventstore.Reaction {
 		hear(s, func(e events.PaymentFailed) string { return e.Order }),
 		hear(s, func(e events.PaymentRefunded) string { return e.Order }),
 		hear(s, func(e events.PaymentVoided) string { return e.Order }),
+		hear(s, func(e events.GoodsReturned) string { return e.Order }),
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"example.com/till/aggregates/refusal"
 	"example.com/till/aggregates/value"
 	"example.com/till/aggregates/wallet"
-	"example.com/till/eventstore"
 	"example.com/till/projections"
 )
 
@@ -21,47 +20,6 @@ func (s *Service) Balance(ctx context.Context, customer string, at time.Time) (v
 		return 0, err
 	}
 	return projections.BalanceAt(ctx, s.store, customer, position)
-}
-
-// An Entry is a line of a customer's ledger, with its transfer's reference.
-type Entry struct {
-	projections.LedgerEntry
-	Reference string
-}
-
-// Ledger lists a customer's entries in a range of time and after a position, oldest first.
-func (s *Service) Ledger(ctx context.Context, customer string, from, to time.Time, after int64, limit int) ([]Entry, error) {
-	span, err := projections.SpanOf(ctx, s.store, from, to)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := projections.Ledger(ctx, s.store, customer, span.Past(after), limit)
-	if err != nil {
-		return nil, err
-	}
-	entries := make([]Entry, len(rows))
-	for i, row := range rows {
-		entries[i].LedgerEntry = row
-	}
-	if err := s.addReferences(ctx, entries, wallet.Deposit, Deposits); err != nil {
-		return nil, err
-	}
-	return entries, s.addReferences(ctx, entries, wallet.Withdrawal, Withdrawals)
-}
-
-func (s *Service) addReferences(ctx context.Context, entries []Entry, kind wallet.Kind, streams *eventstore.Aggregate[wallet.Transfer]) error {
-	var ids []string
-	var ofKind []*Entry
-	for i := range entries {
-		if entries[i].Kind == kind {
-			ids, ofKind = append(ids, entries[i].ID), append(ofKind, &entries[i])
-		}
-	}
-	notes, err := streams.Notes(ctx, s.store, ids...)
-	for i, entry := range ofKind {
-		entry.Reference = notes[i][referenceNote]
-	}
-	return err
 }
 
 // Holdings lists a customer's holdings by SKU.

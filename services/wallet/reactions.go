@@ -55,7 +55,7 @@ func capture(tx *eventstore.Tx, e events.OrderCompleted) eventstore.Decide {
 		}
 	}
 	return func() error {
-		captured := bill.State().Capture(e.Order)
+		captured := bill.State().Capture(e.Order, e.Lines)
 		if len(captured) == 0 {
 			return nil
 		}

@@ -2,13 +2,13 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 
 	"example.com/till/aggregates/events"
 	"example.com/till/aggregates/holding"
 	"example.com/till/aggregates/payment"
 	"example.com/till/aggregates/refusal"
-	"example.com/till/aggregates/value"
 	"example.com/till/aggregates/wallet"
 	"example.com/till/eventstore"
 	"example.com/till/projections"
@@ -22,15 +22,17 @@ var (
 	Deposits     = &eventstore.Aggregate[wallet.Transfer]{Name: "deposit", Events: wallet.TransferEvents, Evolve: wallet.EvolveTransfer}
 	Withdrawals  = &eventstore.Aggregate[wallet.Transfer]{Name: "withdrawal", Events: wallet.TransferEvents, Evolve: wallet.EvolveTransfer}
 	Consumptions = &eventstore.Aggregate[holding.Consumption]{Name: "consumption", Events: holding.ConsumptionEvents, Evolve: holding.EvolveConsumption}
+	Sales        = &eventstore.Aggregate[holding.Sale]{Name: "sale", Events: holding.SaleEvents, Evolve: holding.EvolveSale}
+	Returns      = &eventstore.Aggregate[payment.Return]{Name: "return", Events: payment.ReturnEvents, Evolve: payment.EvolveReturn}
 )
 
 // Aggregates are all that the service keeps streams of.
-var Aggregates = []eventstore.AnyAggregate{Wallets, Payments, Holdings, Deposits, Withdrawals, Consumptions}
+var Aggregates = []eventstore.AnyAggregate{Wallets, Payments, Holdings, Deposits, Withdrawals, Consumptions, Sales, Returns}
 
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.LedgerBalances, projections.LedgerEntries, projections.HouseTotals, projections.Holdings}
 
-const referenceNote = "reference"
+const referenceNote, reasonNote = "reference", "reason"
 
 // A Service takes commands about credit and holdings.
 type Service struct{ store *eventstore.Store }
@@ -69,26 +71,46 @@ func (s *Service) transfer(
 	if err != nil || !replayed {
 		return made, false, err
 	}
-	notes, err := kind.Notes(ctx, s.store, asked.ID)
-	if err == nil && notes[0][referenceNote] != reference {
-		err = refusal.KeyReused()
-	}
-	return made, true, err
+	return made, true, mustRepeat(ctx, s.store, kind, asked.ID, referenceNote, reference)
 }
 
-// Consume uses up units of a holding, once for each id.
-func (s *Service) Consume(ctx context.Context, asked holding.Consumption) (made holding.Consumption, replayed bool, err error) {
+// mustRepeat refuses a repeat whose free text is not that of the first request.
+func mustRepeat[S any](ctx context.Context, store *eventstore.Store, kind *eventstore.Aggregate[S], id, note, text string) error {
+	notes, err := kind.Notes(ctx, store, id)
+	if err == nil && notes[0][note] != text {
+		return refusal.KeyReused()
+	}
+	return err
+}
+
+// peek returns a stream as it is now. It is a command that appends nothing, so waiting callers share one query.
+func peek[S any](ctx context.Context, store *eventstore.Store, kind *eventstore.Aggregate[S], id string) (state S, version int64, err error) {
+	err = store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+		stream := kind.Load(tx, id)
+		return func() error {
+			state, version = stream.State(), stream.Version()
+			return nil
+		}
+	})
+	return state, version, err
+}
+
+// Reverse gives a deposit back to its source, once.
+func (s *Service) Reverse(ctx context.Context, id, reason string) (made wallet.Reversed, replayed bool, err error) {
+	deposit, _, err := peek(ctx, s.store, Deposits, id)
+	if err != nil || deposit.ID == "" {
+		return made, false, cmp.Or(err, refusal.New(refusal.NotFound, "there is no deposit %s", id))
+	}
 	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
-		record, held := Consumptions.Load(tx, asked.ID), Holdings.Load(tx, value.Pair(asked.Customer, asked.SKU))
-		return func() (err error) {
-			made = record.State()
-			if replayed, err = made.Repeats(asked); replayed || err != nil {
-				return err
+		record, purse := Deposits.Load(tx, id), Wallets.Load(tx, deposit.Customer)
+		return func() error {
+			toDeposit, toWallet := record.State().Reverse(purse.State())
+			purse.Append(toWallet...)
+			record.Append(toDeposit...)
+			if made, replayed = *record.State().Reversed, len(toDeposit) == 0; !replayed {
+				record.Note(deposit.Customer, eventstore.Notes{reasonNote: reason})
 			}
-			err = held.Apply(held.State().Debit(asked.Customer, asked.SKU, asked.Quantity))
-			made, made.Held = asked, held.State().Quantity
-			record.Append(holding.Consumed(made))
-			return err
+			return nil
 		}
 	})
 	return made, replayed, err

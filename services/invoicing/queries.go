@@ -1,0 +1,44 @@
+package invoicing
+
+import (
+	"context"
+	"time"
+
+	"example.com/till/aggregates/invoice"
+	"example.com/till/projections"
+)
+
+// Get returns an order's invoice, waiting up to wait for it to exist.
+func (s *Service) Get(ctx context.Context, order string, wait time.Duration) (invoice.Invoice, error) {
+	watch := Invoices.Watch(s.store, order)
+	defer watch.Close()
+	found, version, err := Invoices.Latest(ctx, s.store, order)
+	if err != nil {
+		return found.Invoice, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	return watch.Until(ctx, found, version, invoice.Billing.Exists).Invoice, nil
+}
+
+// Span returns the part of the service's log that lies in a range of time.
+func (s *Service) Span(ctx context.Context, from, to time.Time) (projections.Span, error) {
+	return projections.SpanOf(ctx, s.store, from, to)
+}
+
+// Totals lists a span's invoices and credit notes as they were issued, without their lines.
+func (s *Service) Totals(ctx context.Context, span projections.Span, limit int) ([]projections.Document, error) {
+	return projections.InvoicesIn(ctx, s.store, span, limit)
+}
+
+// Documents is Totals with the lines. It stops early once it has maxLines of them, and reports whether more follow.
+func (s *Service) Documents(ctx context.Context, span projections.Span, limit, maxLines int) (found []projections.Document, more bool, _ error) {
+	for fact, err := range span.Facts(ctx, s.store, limit+1, invoice.DocumentEvents...) {
+		if err != nil || len(found) == limit || maxLines <= 0 {
+			return found, true, err
+		}
+		document := projections.DocumentOf(&fact)
+		found, maxLines = append(found, document), maxLines-len(document.Lines)
+	}
+	return found, false, nil
+}
