@@ -32,7 +32,7 @@ func (l *letterID) UnmarshalText(written []byte) (err error) {
 	relay, number, _ := strings.Cut(string(written), ".")
 	l.relay = relay
 	if l.number, err = strconv.ParseInt(number, 10, 64); err != nil || l.number < 1 {
-		return errors.New("use a dead letter's id, such as orders-to-wallet.1")
+		return errCursor
 	}
 	return nil
 }
@@ -69,18 +69,20 @@ func (g *gateway) relayIndex(name string) int {
 }
 
 type ofDeadLetter struct {
-	ID letterID `path:"id"`
+	ID text `path:"id" example:"orders-to-wallet.1"`
 }
 
-// relayWith returns the relay that has the dead letter.
-func (g *gateway) relayWith(ctx context.Context, id letterID) (*eventstore.Relay, error) {
-	if i := g.relayIndex(id.relay); i >= 0 {
+// findDeadLetter returns the relay that has the dead letter, and its number there.
+func (g *gateway) findDeadLetter(ctx context.Context, written text) (*eventstore.Relay, int64, error) {
+	var id letterID
+	unreadable := id.UnmarshalText([]byte(written))
+	if i := g.relayIndex(id.relay); i >= 0 && unreadable == nil {
 		letters, err := g.Relays[i].DeadLetters(ctx, id.number-1, 1)
 		if err != nil || len(letters) == 1 && letters[0].ID == id.number {
-			return g.Relays[i], err
+			return g.Relays[i], id.number, err
 		}
 	}
-	return nil, refusal.New(refusal.NotFound, "there is no dead letter %q", id)
+	return nil, 0, refusal.New(refusal.NotFound, "there is no dead letter %q", written)
 }
 
 type retriedView struct {
@@ -89,21 +91,21 @@ type retriedView struct {
 }
 
 func (g *gateway) retryDeadLetter(ctx context.Context, in *ofDeadLetter) (*reply[retriedView], error) {
-	relay, err := g.relayWith(ctx, in.ID)
+	relay, number, err := g.findDeadLetter(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	switch err = relay.Retry(ctx, in.ID.number); {
+	switch err = relay.Retry(ctx, number); {
 	case errors.Is(err, eventstore.ErrNoDeadLetter): // another retry has just delivered it
 		err = nil
 	case errors.Is(err, eventstore.ErrFailedAgain):
 		err = refusal.New(failedAgain, "the event, or one behind it, failed again; the list of dead letters has the cause")
 	}
-	return answer(retriedView{in.ID.String(), "delivered"}, err)
+	return answer(retriedView{string(in.ID), "delivered"}, err)
 }
 
 func (g *gateway) discardDeadLetter(ctx context.Context, in *ofDeadLetter) (*nothing, error) {
-	if _, err := g.relayWith(ctx, in.ID); err != nil {
+	if _, _, err := g.findDeadLetter(ctx, in.ID); err != nil {
 		return nil, err
 	}
 	return nil, refusal.New(notDiscardable, "an event cannot be discarded, or its order would never settle: mend the cause and retry it")

@@ -10,7 +10,7 @@ import (
 
 const (
 	// A page of a filtered log looks at no more positions than this, so it may be short or empty and still have a next.
-	maxScan     = 16_384
+	maxScan     = 4096
 	eventsBatch = 256
 )
 

@@ -20,7 +20,9 @@ const (
 	maxStreams      = 1024
 	// A reader that takes nothing for this long is dropped.
 	streamWriteTimeout = 30 * time.Second
-	heartbeatEvery     = 15 * time.Second
+	// Once a stream is to end, its reader gets this long for the rest.
+	streamFarewell = time.Second
+	heartbeatEvery = 15 * time.Second
 )
 
 // Negotiated is part of every request whose answer may be streamed instead of JSON.
@@ -49,7 +51,8 @@ func (g *gateway) stream(ctx context.Context, contentType string, produce func(c
 	ctx, cancel := g.unhurried(c)
 	defer cancel()
 
-	w := &streamWriter{call: c, contentType: contentType}
+	w := &streamWriter{ctx: ctx, call: c, contentType: contentType}
+	defer context.AfterFunc(ctx, func() { _ = http.NewResponseController(c).SetWriteDeadline(time.Now().Add(streamFarewell)) })()
 	err := produce(ctx, w)
 	if err != nil && c.answered {
 		c.failure, c.cut = err, true
@@ -61,6 +64,7 @@ func (g *gateway) stream(ctx context.Context, contentType string, produce func(c
 // A streamWriter sends each write at once.
 type streamWriter struct {
 	mu          sync.Mutex
+	ctx         context.Context
 	call        *call
 	contentType string
 }
@@ -76,6 +80,9 @@ func (w *streamWriter) Write(data []byte) (int, error) {
 	}
 	control := http.NewResponseController(w.call)
 	_ = control.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
+	if err := w.ctx.Err(); err != nil { // only now, as the deadline may have replaced the farewell's
+		return 0, err
+	}
 	n, err := w.call.Write(data)
 	if err == nil {
 		err = control.Flush()

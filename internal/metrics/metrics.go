@@ -45,8 +45,21 @@ func New(logger *slog.Logger) *Metrics {
 			Name: "till_batch_events", Help: "Events in one commit.", Buckets: prometheus.ExponentialBuckets(1, 4, 8),
 		}, []string{"service"}),
 	}
-	m.orders.WithLabelValues(string(order.Completed))
+	m.startAtZero()
 	return m
+}
+
+// startAtZero lets rate() see the first order of each outcome, which it misses in a series that begins at 1.
+func (m *Metrics) startAtZero() {
+	m.sagas.WithLabelValues(string(order.Completed))
+	m.sagas.WithLabelValues(string(order.Failed))
+	m.orders.WithLabelValues(string(order.Completed))
+	for _, failure := range []events.Failure{
+		events.OutOfStock, events.InsufficientFunds, events.LimitExceeded, events.Undeliverable,
+		events.PurchaseLimit, events.TimedOut, events.Cancelled, events.Forced,
+	} {
+		m.orders.WithLabelValues(string(failure))
+	}
 }
 
 // Handler serves the metrics.

@@ -1,7 +1,9 @@
 package shoptest
 
 import (
+	"context"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -72,9 +74,6 @@ func (c Client) Do(method, path, body string) Reply {
 
 // Send is Do with any body. If no answer comes, the reply has status 0 and the error as its body.
 func (c Client) Send(method, path string, body io.Reader) Reply {
-	if !strings.HasPrefix(path, "/") {
-		path = "/api/v1/" + path
-	}
 	reply := Reply{t: c.t, request: method + " " + path}
 	if err := c.exchange(method, path, body, &reply); err != nil {
 		reply.Status, reply.Body = 0, err.Error()
@@ -83,15 +82,9 @@ func (c Client) Send(method, path string, body io.Reader) Reply {
 }
 
 func (c Client) exchange(method, path string, body io.Reader, reply *Reply) error {
-	request, err := http.NewRequest(method, c.url+path, body)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	for name, values := range c.header {
-		request.Header[name] = values
-	}
-	response, err := (&http.Client{Transport: c.transport, Timeout: patience}).Do(request)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	response, err := c.open(ctx, method, path, body)
 	if err != nil {
 		return err
 	}
@@ -99,6 +92,19 @@ func (c Client) exchange(method, path string, body io.Reader, reply *Reply) erro
 	text, err := io.ReadAll(response.Body)
 	reply.Status, reply.Header, reply.Body = response.StatusCode, response.Header, string(text)
 	return err
+}
+
+func (c Client) open(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
+	if !strings.HasPrefix(path, "/") {
+		path = "/api/v1/" + path
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	maps.Copy(request.Header, c.header)
+	return (&http.Client{Transport: c.transport}).Do(request)
 }
 
 // Until gets the path until the answer is 200 and matches want, as in [Reply.Is].
