@@ -9,8 +9,8 @@ import (
 
 // A StreamHead is a stream and how many events it has.
 type StreamHead struct {
-	Stream  string
-	Version int64
+	Stream  string `json:"stream"`
+	Version int64  `json:"version"`
 }
 
 // Streams lists streams by name, after one. It hops through the index from each to the next,

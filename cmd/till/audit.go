@@ -29,7 +29,7 @@ func (c *auditCommand) Run(ctx context.Context, t terminal) error {
 			}
 		}
 		if !report.OK {
-			return fmt.Errorf("the audit found %d violations", report.Total)
+			return fmt.Errorf("the books are not right; violations: %d", report.Total)
 		}
 		return err
 	})

@@ -38,6 +38,12 @@ func (c *eventsCommand) Validate() error {
 		return errors.New("--state needs a service and a stream")
 	case !c.State && (c.Version != 0 || !c.At.IsZero()):
 		return errors.New("--version and --at go with --state")
+	case c.Stream != "" && (c.Order != "" || c.Streams):
+		return errors.New("--order and --streams take no stream")
+	case c.Prefix != "" && (c.Stream != "" || c.Order != ""):
+		return errors.New("--prefix goes with a whole log or --streams")
+	case (len(c.Type) > 0 || c.After != 0) && (c.Streams || c.State || c.Order != ""):
+		return errors.New("--type and --after go with a log or a stream")
 	case min(c.After, c.Version, int64(c.Limit)) < 0:
 		return errors.New("--after, --version and --limit cannot be negative")
 	}

@@ -37,8 +37,8 @@ func (p *printer) records(log inspect.Log, records []eventstore.Record, wanted f
 }
 
 func (p *printer) event(e inspect.Event) error {
-	return p.row(e, "%-24s  %-9s  %8v  %-48s  %7v  %-22s  %.200s\n", []any{"RECORDED", "SERVICE", "POSITION", "STREAM", "VERSION", "TYPE", "DATA"},
-		e.RecordedAt.Format("2006-01-02T15:04:05.000Z"), e.Service, e.Position, printable(e.Stream), e.Version, printable(e.Type), printable(string(e.Data)))
+	return p.row(e, "%-24s  %-9s  %8v  %-48s  %7v  %-22s  %s\n", []any{"RECORDED", "SERVICE", "POSITION", "STREAM", "VERSION", "TYPE", "DATA"},
+		e.RecordedAt.Format("2006-01-02T15:04:05.000Z"), e.Service, e.Position, printable(e.Stream), e.Version, printable(e.Type), shortened(printable(string(e.Data))))
 }
 
 func (p *printer) row(object any, format string, header []any, cells ...any) (err error) {
@@ -64,6 +64,14 @@ func printJSON(out io.Writer, v any) error {
 		_, err = out.Write(append(data, '\n'))
 	}
 	return err
+}
+
+// shortened shows where it has cut, so that a part is not taken for the whole.
+func shortened(text string) string {
+	if start := fmt.Sprintf("%.200s", text); len(start) < len(text) {
+		return start + "…"
+	}
+	return text
 }
 
 // printable keeps stored text from moving a terminal's cursor.

@@ -10,6 +10,7 @@ import (
 
 	"example.com/till/eventstore"
 	"example.com/till/internal/app"
+	"example.com/till/internal/inspect"
 )
 
 type verifyCommand struct {
@@ -43,22 +44,18 @@ func (h *keptHead) UnmarshalText(text []byte) error {
 // Run prints the head of each log that is whole, and goes on past one that is not.
 func (c *verifyCommand) Run(ctx context.Context, t terminal) error {
 	return app.Attach(ctx, c.Databases, t.logger, func(logs *app.Logs) error {
-		var errs []error
-		for _, log := range logs.All {
-			head, err := log.Verify(ctx)
-			if err == nil {
-				err = log.VerifyConsumers(ctx, logs.All.Stores()...)
-			}
-			if errs = append(errs, err); err == nil {
-				fmt.Fprintf(t.out, "%v\n", keptHead{log.Name(), head})
+		for _, kept := range c.Head {
+			if _, err := logs.All.Named(kept.service); err != nil {
+				return err
 			}
 		}
-		for _, kept := range c.Head {
-			log, err := logs.All.Named(kept.service)
-			if err == nil {
-				err = log.Holds(ctx, kept.mark, "the kept head")
+		var errs []error
+		for _, log := range logs.All {
+			head, err := c.verify(ctx, log, logs.All)
+			if errs = append(errs, err); err == nil {
+				_, err = fmt.Fprintln(t.out, keptHead{log.Name(), head})
+				errs = append(errs, err)
 			}
-			errs = append(errs, err)
 		}
 		if err := errors.Join(errs...); err != nil {
 			return err
@@ -66,4 +63,18 @@ func (c *verifyCommand) Run(ctx context.Context, t terminal) error {
 		_, err := fmt.Fprintln(t.progress, "Every log is whole. Keep these heads elsewhere, and pass them to --head later.")
 		return err
 	})
+}
+
+func (c *verifyCommand) verify(ctx context.Context, log inspect.Log, all inspect.Logs) (eventstore.Mark, error) {
+	head, err := log.Verify(ctx)
+	if err != nil {
+		return head, err
+	}
+	err = log.VerifyConsumers(ctx, all.Stores()...)
+	for _, kept := range c.Head {
+		if kept.service == log.Name() {
+			err = errors.Join(err, log.Holds(ctx, kept.mark, "the kept head"))
+		}
+	}
+	return head, err
 }
