@@ -1,0 +1,45 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/till/aggregates/stock"
+	"example.com/till/services/inventory"
+)
+
+func checkStock(ctx context.Context, shop Shop, rows []*productRow) error {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r *productRow) bool { return r.stock == nil })
+	receipts, err := current(ctx, shop.Inventory, inventory.Receipts, rows, func(r *productRow) string { return r.receipt.ID })
+	if err != nil {
+		return err
+	}
+	shelves, err := current(ctx, shop.Inventory, inventory.Stocks, rows, func(r *productRow) string { return r.sku })
+	if err != nil {
+		return err
+	}
+	for i, r := range rows {
+		r.checkStock(receipts[i], shelves[i])
+	}
+	return nil
+}
+
+// checkStock decides what the row adds. A new figure for a product that has had stock could be a count,
+// a correction or a delivery. Taking it for the wrong one would lose or double units, so it is refused.
+func (r *productRow) checkStock(imported stream[stock.Adjustment], shelf stream[stock.Stock]) {
+	const fix = "; empty the cell, or import the units to add with a new --delivery NAME"
+	figure, opening := *r.stock, r.delivery == ""
+	switch {
+	case imported.exists && figure == imported.state.Quantity, opening && figure == shelf.state.Available:
+	case imported.exists:
+		r.refuse("stock", fmt.Sprintf("differs from the %v imported before, and %v are available now"+fix, imported.state.Quantity, shelf.state.Available))
+	case opening && shelf.exists:
+		r.refuse("stock", fmt.Sprintf("cannot be the opening stock, as the product has had stock and %v are available now"+fix, shelf.state.Available))
+	case figure > 0:
+		r.receipt.Quantity = figure
+		if _, err := shelf.state.Receive(r.receipt); err != nil {
+			r.refuse("stock", "is too much: "+reason(err))
+		}
+	}
+}
