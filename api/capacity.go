@@ -15,7 +15,7 @@ import (
 // bodyPlaces. These are apart, so that a few dozen slow uploads cannot shut out everyone else.
 // When no place is free, the answer is 503 at once.
 const (
-	maxInFlight   = 4096
+	maxInFlight   = 6144
 	bodyPlaces    = 4096
 	bytesPerPlace = 8 << 10
 )

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +26,9 @@ func writeJSON(w io.Writer, v any) error {
 
 // readJSON starts an error with the field in quotes, since huma passes on only the text.
 func readJSON(data []byte, v any) error {
+	if err := checkShape(data); err != nil {
+		return err
+	}
 	err := json.Unmarshal(data, v)
 	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return fmt.Errorf("%.200q invalid JSON at byte %d: %w", fieldAt(bad.JSONPointer), bad.ByteOffset, bad.Err)
@@ -33,6 +37,37 @@ func readJSON(data []byte, v any) error {
 		return fmt.Errorf("%.200q is out of range or of the wrong kind", fieldAt(bad.JSONPointer))
 	}
 	return err
+}
+
+// Decoding costs stack for each level and heap for each token, far beyond the bytes that they take.
+// The largest real body, an order of 2,000 lines with an address, is well within both limits.
+const (
+	maxDepth  = 64
+	maxTokens = 50_000
+)
+
+// checkShape leaves what is not JSON to the decoder, which explains it.
+func checkShape(data []byte) error {
+	if len(data) <= maxTokens && bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxDepth {
+		return nil
+	}
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(data))
+	for range maxTokens {
+		if _, err := tokens.ReadToken(); err != nil {
+			return nil //nolint:nilerr // the end, or the decoder's to report
+		}
+		if tokens.StackDepth() > maxDepth {
+			return fmt.Errorf("%.200q is nested more than %d deep", outermost(tokens.StackPointer()), maxDepth)
+		}
+	}
+	return fmt.Errorf("%.200q has too many values: a body may have %d names, values and brackets", outermost(tokens.StackPointer()), maxTokens)
+}
+
+func outermost(pointer jsontext.Pointer) string {
+	for name := range pointer.Tokens() {
+		return fieldAt(jsontext.Pointer("").AppendToken(name))
+	}
+	return wholeBody
 }
 
 // fieldAt turns "/lines/0/sku" into "lines[0].sku".

@@ -148,7 +148,7 @@ func TestOverloadGives503AtOnceAndPasses(t *testing.T) {
 	refused, live := client.Get("/info"), client.Get("/health/live")
 	c.disperse()
 
-	equal(t, "requests in flight", admitted, 4096)
+	equal(t, "requests in flight", admitted, 6144)
 	equal(t, "Retry-After", refused.Refused(503, "overloaded").Header.Get("Retry-After"), "1")
 	live.Is(200)
 	client.Get("/info").Is(200)

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	maxQueued    = 4096 // commands
+	maxQueued    = 8192 // commands
 	batchTimeout = 15 * time.Second
 	// For this long after another process wrote, the writer locks the log before it decides.
 	// Two writers that only raced would keep throwing away each other's work.
