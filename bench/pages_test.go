@@ -38,6 +38,7 @@ var pages = []string{
 	"admin/orders?status=failed&settled=false",
 	"admin/orders?customer_id=" + Customer(0) + " after={orders}",
 	"admin/orders?customer_id=" + Customer(0) + "&status=failed after={orders}",
+	"admin/orders?customer_id=" + Customer(9) + "&status=failed",
 	"admin/orders?reference=cart-7",
 	"admin/orders?older_than=1ms after={orders}",
 	"admin/shipments? after={shipping}",

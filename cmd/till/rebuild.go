@@ -41,6 +41,7 @@ func oneIf(holds bool) int {
 }
 
 func (c *rebuildCommand) Run(ctx context.Context, t terminal) error {
+	tuneCollector()
 	return app.Attach(ctx, c.Databases, t.logger, func(logs *app.Logs) error {
 		if c.List {
 			return listModels(ctx, t, logs.All)

@@ -43,6 +43,7 @@ func (h *keptHead) UnmarshalText(text []byte) error {
 
 // Run prints the head of each log that is whole, and goes on past one that is not.
 func (c *verifyCommand) Run(ctx context.Context, t terminal) error {
+	tuneCollector()
 	return app.Attach(ctx, c.Databases, t.logger, func(logs *app.Logs) error {
 		for _, kept := range c.Head {
 			if _, err := logs.All.Named(kept.service); err != nil {
