@@ -47,6 +47,8 @@ var pages = []string{
 	"admin/shipments?status=failed",
 	"admin/invoices? after={invoicing}",
 	"admin/invoices?from={time}",
+	"admin/journal? after={wallet}",
+	"admin/journal?from={time}",
 	"admin/trial-balance? after={account}",
 	"admin/trial-balance?at={time} after={account}",
 	"admin/services/orders/streams? after={stream}",
@@ -124,7 +126,7 @@ func comparePages(b *testing.B, smallShop, largeShop *Market) {
 			_, took = large.get(path, limit)
 			onLarge.Each = append(onLarge.Each, took)
 		}
-		was, is := onSmall.Quantile(0.5), onLarge.Quantile(0.5)
+		was, is := onSmall.Quantile(0.1), onLarge.Quantile(0.1) // noise only ever adds
 		growth := float64(is) / float64(was)
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%.2f\t%s\n", strings.TrimSuffix(strings.Replace(path, "?&", "?", 1), "?"),
 			items, was.Microseconds(), large.count(path, limit), is.Microseconds(), growth, verdict(growth <= mostPageGrowth))

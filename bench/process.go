@@ -42,7 +42,7 @@ func (s *Shop) Start(args ...string) *Process {
 	stdout, err := p.StdoutPipe()
 	check(s.b, err)
 	p.stdout, p.started = bufio.NewScanner(stdout), time.Now()
-	check(s.b, p.Cmd.Start())
+	check(s.b, p.Start())
 	s.b.Cleanup(func() { _, _ = p.Wait(), log.Close() }) // the end of the context has killed it
 	return p
 }

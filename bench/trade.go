@@ -25,8 +25,11 @@ type Market struct {
 	placed int
 }
 
-// Parcel is a product that waits for the warehouse, and SoldOut one that has no stock.
-const Parcel, SoldOut = "parcel", "sold-out"
+// The special products.
+const (
+	Parcel  = "parcel"   // waits for the warehouse
+	SoldOut = "sold-out" // has no stock
+)
 
 // SKU returns the SKU of a product.
 func SKU(i int) string { return fmt.Sprintf("sku%06d", i) }
