@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"example.com/till/aggregates/holding"
 	"example.com/till/aggregates/value"
 	books "example.com/till/aggregates/wallet"
-	"example.com/till/projections"
 )
 
 func (g *gateway) walletRoutes() {
@@ -34,63 +32,6 @@ type walletView struct {
 func (g *gateway) getWallet(ctx context.Context, in *getWallet) (*reply[walletView], error) {
 	balance, err := g.Wallet.Balance(ctx, callOf(ctx).customer, in.At.time)
 	return answer(walletView{balance, g.Currency}, err)
-}
-
-type holdingView struct {
-	SKU         string         `json:"sku"`
-	Quantity    value.Quantity `json:"quantity"`
-	AverageCost value.Price    `json:"average_cost"`
-}
-
-func (g *gateway) listHoldings(ctx context.Context, in *Paged[keyCursor]) (*reply[list[holdingView]], error) {
-	held, err := g.Wallet.Holdings(ctx, callOf(ctx).customer, in.After.key, in.fetch())
-	return answer(listOf(held, in.Limit,
-		func(h projections.Holding) holdingView { return holdingView(h) },
-		func(h projections.Holding) string { return afterKey(h.SKU) }), err)
-}
-
-type consumptionView struct {
-	ID       string         `json:"id"`
-	SKU      string         `json:"sku"`
-	Quantity value.Quantity `json:"quantity"`
-	Held     value.Quantity `json:"held" doc:"What is left"`
-}
-
-func (g *gateway) consume(ctx context.Context, in *moveUnits) (*made[consumptionView], error) {
-	customer := callOf(ctx).customer
-	used, replayed, err := g.Wallet.Consume(ctx, holding.Consumption{
-		ID: in.Key.movementID("consumption", customer), Customer: customer, SKU: string(in.SKU), Quantity: in.Body.Quantity.value,
-	})
-	return once(consumptionView{used.ID, used.SKU, used.Quantity, used.Held}, replayed, err)
-}
-
-type sellUnits struct {
-	Idempotent
-	Body unitsOf
-}
-
-type unitsOf struct {
-	SKU      id                       `json:"sku"`
-	Quantity positive[value.Quantity] `json:"quantity"`
-}
-
-type saleView struct {
-	ID        string         `json:"id"`
-	SKU       string         `json:"sku"`
-	Quantity  value.Quantity `json:"quantity"`
-	UnitPrice value.Price    `json:"unit_price"`
-	Proceeds  value.Amount   `json:"proceeds"`
-	Held      value.Quantity `json:"held" doc:"What is left"`
-	Balance   value.Amount   `json:"balance" doc:"Just after the sale"`
-}
-
-func (g *gateway) sell(ctx context.Context, in *sellUnits) (*made[saleView], error) {
-	customer := callOf(ctx).customer
-	offer, noOffer := g.Catalog.Offer(ctx, holding.Sale{
-		ID: in.Key.movementID("sale", customer), Customer: customer, SKU: string(in.Body.SKU), Quantity: in.Body.Quantity.value,
-	})
-	s, replayed, err := g.Wallet.Sell(ctx, offer, noOffer)
-	return once(saleView{s.ID, s.SKU, s.Quantity, s.UnitPrice, s.Proceeds, s.Held, s.Balance}, replayed, err)
 }
 
 type newTransfer struct {
