@@ -19,8 +19,13 @@ var StockLevels = &eventstore.Projection{
 	Table: `CREATE TABLE stock_levels (
 		sku text COLLATE "C" PRIMARY KEY, on_hand numeric NOT NULL, reserved numeric NOT NULL) WITH (fillfactor = 50)`,
 	Events: []eventstore.Event{
-		events.StockReserved{}, reservation.StockCommitted{}, events.StockReleased{}, stock.Received{}, stock.WrittenOff{},
-		reservation.StockReturned{}, stock.Restocked{},
+		events.StockReserved{},
+		reservation.StockCommitted{},
+		events.StockReleased{},
+		stock.Received{},
+		stock.WrittenOff{},
+		reservation.StockReturned{},
+		stock.Restocked{},
 	},
 	Apply: applyStockLevels,
 }

@@ -60,3 +60,10 @@ func TestAConsumptionHappensOnce(t *testing.T) {
 		spec.Refused(t, err, refusal.IdempotencyConflict, "")
 	}
 }
+
+func TestAHoldingStopsGrowingRatherThanOverflow(t *testing.T) {
+	const largest = 1e12 - 1
+	given := spec.For(t, holding.Events, holding.Evolve)
+	given(holding.Credited(change(1, 1e14-1, 0))).When(credit(largest, 0)).Then(holding.Credited(change(largest, 1e14, 0)))
+	given(holding.Credited(change(1, 1e14, 0))).When(credit(largest, 0)).Then(holding.Credited(change(largest, 1e14, 0)))
+}

@@ -46,3 +46,21 @@ func TestOnlyANewInvoiceTakesANumber(t *testing.T) {
 	given(invoice.NumberTaken{Number: 1}).When(number(invoice.Invoice{})).Then(invoice.NumberTaken{Number: 2})
 	given(invoice.NumberTaken{Number: 1}).When(number(invoice.Invoice(issued(1)))).ThenNothing()
 }
+
+func TestAReturnGetsOneCreditNoteAndNeverBeforeItsInvoice(t *testing.T) {
+	returned := events.GoodsReturned{ID: "r1", Order: "o1", Sequence: 1, Amount: 1_25, Lines: []events.ReturnedLine{{SKU: "AU", Quantity: 2500, Total: 1_25}}}
+	credit := func(b invoice.Billing) ([]events.Event, error) {
+		decided, _ := b.Credit(returned, invoice.Series{Last: 6}, now)
+		return decided, nil
+	}
+	note := invoice.CreditNoteIssued{Invoice: invoice.Invoice(issued(7)), Corrects: 42, Return: "r1", Sequence: 1}
+	note.Total, note.Lines = 1_25, []events.Line{{SKU: "AU", Name: "Gold", Quantity: 2500, UnitPrice: 5_0000, Total: 1_25}}
+
+	given, deferred := spec.For(t, invoice.Events, invoice.Evolve), invoice.CreditDeferred(returned)
+	given(issued(42)).When(credit).Then(note)
+	given(issued(42), note).When(credit).ThenNothing()
+	given().When(credit).Then(deferred)
+	given(deferred).When(credit).ThenNothing()
+	given(deferred, issued(42)).When(credit).Then(note)
+	given(deferred, issued(42), note).When(credit).ThenNothing()
+}

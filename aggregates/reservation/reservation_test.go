@@ -84,3 +84,33 @@ func TestStockIsTakenOrReleasedButNeverBoth(t *testing.T) {
 	given().When(commit).ThenNothing()
 	given(soldOut).When(commit).ThenNothing()
 }
+
+func takeBack(sequence int) spec.Rule[reservation.Reservation] {
+	return func(r reservation.Reservation) ([]events.Event, error) {
+		return r.Return(events.GoodsReturned{
+			Order: "o1", Sequence: sequence, Restock: true, Lines: []events.ReturnedLine{{SKU: "B", Quantity: 1}, {SKU: "C", Quantity: 4}},
+		})
+	}
+}
+
+func returned(sequence int) reservation.StockReturned {
+	return reservation.StockReturned{
+		Order: "o1", Sequence: sequence, Restock: true,
+		Items: []events.Item{{SKU: "B", Quantity: 1, Limited: true}, {SKU: "C", Quantity: 4, Untracked: true}},
+	}
+}
+
+func TestEachReturnIsTakenOnceInAnyOrder(t *testing.T) {
+	sold := spec.For(t, reservation.Events, reservation.Evolve)(reserved, committed)
+	sold.When(takeBack(2)).Then(returned(2))
+	sold.And(returned(2)).When(takeBack(2)).ThenNothing()
+	sold.And(returned(2)).When(takeBack(1)).Then(returned(1))
+	sold.And(returned(3), returned(1)).When(takeBack(2)).Then(returned(2))
+	sold.And(returned(3), returned(2), returned(1)).When(takeBack(2)).ThenNothing()
+}
+
+func TestAReturnThatOvertakesTheCompletionCommitsFirst(t *testing.T) {
+	held := spec.For(t, reservation.Events, reservation.Evolve)(reserved)
+	held.When(takeBack(1)).Then(committed, returned(1))
+	held.And(committed, returned(1)).When(commit).ThenNothing()
+}
