@@ -5,14 +5,15 @@ package migrations
 
 import (
 	"context"
+	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
 )
 
 //go:embed */*.sql
@@ -50,10 +51,24 @@ func (s Set) provider(pool *pgxpool.Pool) (*goose.Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
-	if err != nil {
-		return nil, err
-	}
 	return goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), dir,
-		goose.WithSessionLocker(locker), goose.WithTableName("migrations_"+string(s)), goose.WithDisableGlobalRegistry(true))
+		goose.WithLocker(&locker{}), goose.WithTableName("migrations_"+string(s)), goose.WithDisableGlobalRegistry(true))
 }
+
+// A locker holds its lock in a transaction, on a second connection. Goose's own belongs
+// to a session, so a pooler in transaction mode would hand it on to other clients.
+type locker struct{ holder *sql.Tx }
+
+func (l *locker) Lock(ctx context.Context, db *sql.DB) (err error) {
+	if l.holder, err = db.BeginTx(context.WithoutCancel(ctx), nil); err != nil {
+		return err
+	}
+	_, err = l.holder.ExecContext(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = '5min';
+		SELECT pg_advisory_xact_lock(1953066094, hashtext('migrations'))`)
+	if err != nil {
+		return errors.Join(fmt.Errorf("waiting for another process to finish migrating: %w", err), l.holder.Rollback())
+	}
+	return nil
+}
+
+func (l *locker) Unlock(context.Context, *sql.DB) error { return l.holder.Rollback() }

@@ -3,6 +3,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,18 +27,39 @@ const connectTimeout = 5 * time.Second
 // Pool returns a pool of at most size connections. It connects on first use.
 func Pool(ctx context.Context, config *pgxpool.Config, size int32) (*pgxpool.Pool, error) {
 	config = config.Copy()
-	config.MaxConns, config.MinConns = size, 0
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
+	config.MaxConns, config.MinConns, config.ConnConfig = size, 0, bounded(config.ConnConfig)
+	config.BeforeConnect = func(_ context.Context, own *pgx.ConnConfig) error {
+		// A pooler passes on what another client listened for, and pgx would keep all of it.
+		own.OnNotification = func(*pgconn.PgConn, *pgconn.Notification) {}
+		return nil
 	}
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
-			return fmt.Errorf("database %s has the encoding %s, but UTF8 is required", conn.Config().Database, encoding)
+		if err := RequireUTF8(conn); err != nil {
+			return err
 		}
 		_, err := conn.Exec(ctx, sessionSettings)
 		return err
 	}
 	return pgxpool.NewWithConfig(ctx, config)
+}
+
+// Connect returns a single connection, without the settings of a [Pool].
+func Connect(ctx context.Context, config *pgx.ConnConfig) (*pgx.Conn, error) {
+	return pgx.ConnectConfig(ctx, bounded(config))
+}
+
+func bounded(config *pgx.ConnConfig) *pgx.ConnConfig {
+	config = config.Copy()
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
+	return config
+}
+
+// RequireUTF8 refuses a database that could not hold all text.
+func RequireUTF8(conn *pgx.Conn) error {
+	if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "UTF8" {
+		return fmt.Errorf("database %s has the encoding %s, but UTF8 is required", conn.Config().Database, encoding)
+	}
+	return nil
 }
 
 // IsOutage reports whether err says that the database cannot be reached or cannot work just now.
