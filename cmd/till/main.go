@@ -23,6 +23,8 @@ type commandLine struct {
 	Events  eventsCommand  `cmd:"" help:"Read or follow a log, a stream or an order's timeline."`
 	Verify  verifyCommand  `cmd:"" help:"Walk each log's hash chain, and print its head."`
 	Audit   auditCommand   `cmd:"" help:"Check the books against the raw logs."`
+	Backup  backupCommand  `cmd:"" help:"Save all databases as of one instant, while the shop runs."`
+	Restore restoreCommand `cmd:"" help:"Load a backup into empty databases, and verify it."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
 	LogLevel  slog.Level `default:"info" help:"debug, info, warn or error. Requests are logged at info."`

@@ -83,7 +83,10 @@ var versionPattern = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 
 // versionOf runs the server as the account, and so also finds out whether the account can.
 func (a account) versionOf(ctx context.Context, dir string) (int, error) {
-	program := filepath.Join(dir, "postgres")
+	return a.programVersion(ctx, filepath.Join(dir, "postgres"))
+}
+
+func (a account) programVersion(ctx context.Context, program string) (int, error) {
 	output, err := a.command(ctx, program, "--version").Output()
 	if err != nil {
 		return 0, fmt.Errorf("cannot run %s: %w", program, err)
