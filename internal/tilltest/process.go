@@ -1,0 +1,157 @@
+// Package tilltest runs the real till binary on a Postgres of the test's own, so that a test can
+// kill, freeze and crash them under load. The test's package needs:
+//
+//	func TestMain(m *testing.M) { os.Exit(tilltest.Main(m)) }
+package tilltest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"example.com/till/internal/pgtest"
+	"example.com/till/internal/shoptest"
+)
+
+const exitLimit = 2 * time.Minute
+
+// binary is global because TestMain has no other way to hand something to the tests.
+var binary string
+
+// Main builds till, runs the tests and returns the exit code.
+func Main(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "tilltest-")
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "tilltest:", err)
+		return 1
+	}
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "till")
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "example.com/till/cmd/till").CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "tilltest: building till: %v\n%s", err, output)
+		return 1
+	}
+	return m.Run()
+}
+
+// A Process is one run of till. It does not outlive the test.
+type Process struct {
+	t      testing.TB
+	cmd    *exec.Cmd
+	output string // the file that has both standard output and standard error
+	ended  chan struct{}
+}
+
+// Start runs till with the variables, and none of the TILL_* or PG* ones of whoever runs the tests.
+func Start(t testing.TB, variables []string, args ...string) *Process {
+	t.Helper()
+	output, err := os.Create(filepath.Join(t.TempDir(), "output"))
+	check(t, err)
+	defer output.Close()
+	p := &Process{t: t, cmd: exec.Command(binary, args...), output: output.Name(), ended: make(chan struct{})}
+	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TILL_") || strings.HasPrefix(v, "PG") })
+	p.cmd.Env = slices.Concat(inherited, []string{"TILL_LOG_LEVEL=warn"}, variables)
+	p.cmd.Stdout, p.cmd.Stderr = output, output
+	pgtest.Tether(t, p.cmd)
+	go func() {
+		defer close(p.ended)
+		_ = p.cmd.Wait() // Exits judges the outcome
+	}()
+	t.Cleanup(func() {
+		if p.Kill(); t.Failed() {
+			t.Logf("%v", p)
+		}
+	})
+	return p
+}
+
+// Output returns all that the process has written so far.
+func (p *Process) Output() string {
+	text, _ := os.ReadFile(p.output)
+	return string(text)
+}
+
+func (p *Process) String() string {
+	output := p.Output()
+	return fmt.Sprintf("till %s:\n%s", strings.Join(p.cmd.Args[1:], " "), output[max(0, len(output)-4000):])
+}
+
+// Says waits for the pattern in the output, and returns its last group.
+func (p *Process) Says(pattern string) string {
+	p.t.Helper()
+	var match []string
+	shoptest.Eventually(p.t, func() error {
+		running := p.Running()
+		if match = regexp.MustCompile(pattern).FindStringSubmatch(p.Output()); match == nil && running {
+			return fmt.Errorf("till has not said %s", pattern)
+		}
+		return nil
+	})
+	if match == nil {
+		p.t.Fatalf("till %v has ended without saying %s", p.cmd.Args[1:], pattern)
+	}
+	return match[len(match)-1]
+}
+
+// Running reports whether the process is still there.
+func (p *Process) Running() bool {
+	select {
+	case <-p.ended:
+		return false
+	default:
+		return true
+	}
+}
+
+// Exits waits for the process to end, and ends the test unless it has that status.
+func (p *Process) Exits(status int) *Process {
+	p.t.Helper()
+	select {
+	case <-p.ended:
+	case <-time.After(exitLimit):
+		p.t.Fatalf("till %v is still running after %v", p.cmd.Args[1:], exitLimit)
+	}
+	if p.cmd.ProcessState.ExitCode() != status {
+		p.t.Fatalf("till %v: got %v, want exit status %d", p.cmd.Args[1:], p.cmd.ProcessState, status)
+	}
+	return p
+}
+
+// Stop sends SIGTERM, and requires a clean exit.
+func (p *Process) Stop() {
+	p.t.Helper()
+	p.Signal(syscall.SIGTERM)
+	p.Exits(0)
+}
+
+// Kill sends SIGKILL, and returns once the process is gone.
+func (p *Process) Kill() {
+	_ = p.cmd.Process.Kill() // it may be gone already
+	<-p.ended
+}
+
+// Freeze sends SIGSTOP.
+func (p *Process) Freeze() { p.Signal(syscall.SIGSTOP) }
+
+// Thaw sends SIGCONT.
+func (p *Process) Thaw() { p.Signal(syscall.SIGCONT) }
+
+// Signal ends the test if the process is gone.
+func (p *Process) Signal(signal syscall.Signal) {
+	p.t.Helper()
+	check(p.t, p.cmd.Process.Signal(signal))
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("tilltest: %v", err)
+	}
+}
