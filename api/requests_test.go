@@ -17,15 +17,9 @@ func TestEveryReadyCallSucceeds(t *testing.T) {
 		t.Fatalf("found only %d calls", len(calls))
 	}
 	for _, call := range calls {
-		head, body, _ := strings.Cut(strings.TrimSpace(call), "\n\n")
-		lines, client := strings.Split(head, "\n"), shop.Public
-		for _, header := range lines[2:] {
-			name, value, _ := strings.Cut(header, ": ")
-			client = client.With(name, value)
-		}
-		method, path, _ := strings.Cut(lines[1], " ")
-		if reply := client.Do(method, path, body); reply.Status/100 != 2 {
-			t.Errorf("%s: %v", lines[0], reply)
+		title, request, _ := strings.Cut(call, "\n")
+		if reply := sendWritten(shop.Public, request); reply.Status/100 != 2 {
+			t.Errorf("%s: %v", title, reply)
 		}
 	}
 }

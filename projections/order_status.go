@@ -24,6 +24,8 @@ var OrderStatus = &eventstore.Projection{
 		CREATE INDEX ON order_status (customer_id, position);
 		CREATE INDEX ON order_status (status, position) WHERE status <> 'completed';
 		CREATE INDEX ON order_status (position) WHERE NOT settled;
+		CREATE INDEX ON order_status (position) WHERE NOT settled AND status = 'failed';
+		CREATE INDEX ON order_status (customer_id, position) WHERE status = 'failed';
 		CREATE INDEX ON order_status (deadline) WHERE deadline IS NOT NULL`,
 	Events: []eventstore.Event{
 		events.OrderSubmitted{},
@@ -139,10 +141,12 @@ func Orders(ctx context.Context, store *eventstore.Store, f OrderFilter, limit i
 		where.And(`id = ANY (ARRAY(SELECT substr(stream, 7)::uuid FROM notes
 			WHERE name = 'reference' AND left(value, 100) = left(?, 100) AND value = ?))`, f.Reference, f.Reference)
 	}
-	if f.Status == order.Completed {
-		where.And(`status = 'completed'`)
-	} else if f.Status != "" {
-		where.And(`status = ? AND status <> 'completed'`, string(f.Status)) // which lets the partial index serve
+	switch f.Status { // in words that let a partial index serve
+	case "":
+	case order.Completed, order.Failed:
+		where.And(`status = '` + string(f.Status) + `'`)
+	default:
+		where.And(`status = ? AND status <> 'completed'`, string(f.Status))
 	}
 	if f.Settled != nil && *f.Settled {
 		where.And(`settled`)

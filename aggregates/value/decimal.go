@@ -59,32 +59,31 @@ func Parse[N Number](text string) (N, error) {
 	if len(text) > maxDigits || !plainDecimal.MatchString(text) {
 		return 0, errors.New(`must be a decimal number such as "12.5"`)
 	}
-	var n N
-	if err := parse(&n, text); err != nil {
+	d, err := decimal.NewFromString(text)
+	if err != nil {
 		return 0, err
 	}
-	if !InRange(n) {
-		return 0, ErrTooLarge
+	places := N(0).scale().places
+	if d = d.Shift(int32(places)); !d.IsInteger() {
+		return 0, fmt.Errorf("must have at most %d decimal places", places)
 	}
-	return n, nil
+	if scaled := d.BigInt(); scaled.IsInt64() && InRange(N(scaled.Int64())) {
+		return N(scaled.Int64()), nil
+	}
+	return 0, ErrTooLarge
 }
 
-// parse also takes what only sums can reach: a refund may lift a balance out of range.
-func parse[N Number](n *N, text string) error {
-	d, err := decimal.NewFromString(text)
-	if err != nil || d.Exponent() < -2000 || d.Exponent() > 2000 {
-		return fmt.Errorf("%q is not a decimal number", text)
+// unformat reads what format wrote. That may be out of range: a refund can lift a balance past it.
+func unformat[N Number](n *N, text []byte) error {
+	whole, fraction, _ := bytes.Cut(text, []byte("."))
+	missing := (*n).scale().places - len(fraction)
+	if missing >= 0 && len(bytes.TrimLeft(whole, "+-")) > 0 {
+		scaled, err := strconv.ParseInt(string(whole)+string(fraction)+"0000"[:missing], 10, 64)
+		if *n = N(scaled); err == nil {
+			return nil
+		}
 	}
-	places := (*n).scale().places
-	if d = d.Shift(int32(places)); !d.IsInteger() {
-		return fmt.Errorf("must have at most %d decimal places", places)
-	}
-	scaled := d.BigInt()
-	if !scaled.IsInt64() {
-		return ErrTooLarge
-	}
-	*n = N(scaled.Int64())
-	return nil
+	return fmt.Errorf("%q is not a decimal number with at most %d places", text, (*n).scale().places)
 }
 
 func format[N Number](text []byte, n N) []byte {
@@ -123,10 +122,10 @@ func (p Price) MarshalText() ([]byte, error) { return p.AppendText(nil) }
 func (q Quantity) MarshalText() ([]byte, error) { return q.AppendText(nil) }
 
 // UnmarshalText reads a stored amount.
-func (a *Amount) UnmarshalText(text []byte) error { return parse(a, string(text)) }
+func (a *Amount) UnmarshalText(text []byte) error { return unformat(a, text) }
 
 // UnmarshalText reads a stored price.
-func (p *Price) UnmarshalText(text []byte) error { return parse(p, string(text)) }
+func (p *Price) UnmarshalText(text []byte) error { return unformat(p, text) }
 
 // UnmarshalText reads a stored quantity.
-func (q *Quantity) UnmarshalText(text []byte) error { return parse(q, string(text)) }
+func (q *Quantity) UnmarshalText(text []byte) error { return unformat(q, text) }
