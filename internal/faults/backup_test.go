@@ -45,18 +45,38 @@ func startBackup(t *testing.T, site *tilltest.Site, dir string) *tilltest.Proces
 	return tilltest.Start(t, slices.Concat(site.Settings, []string{"PGAPPNAME=backup"}), "backup", dir)
 }
 
-// The backup holds all logs but the last when it freezes. A writer ends its hold, and takes an order.
+// frozenBackup returns a backup that was frozen when it held all logs but the last.
+func frozenBackup(t *testing.T, site *tilltest.Site, r *tilltest.Replica, dir string) *tilltest.Process {
+	t.Helper()
+	release := site.Exec("till_wallet", `BEGIN; SELECT take_lock('log')`)
+	defer release()
+	backup := startBackup(t, site, dir)
+	untilRow(t, r, "wallet", waitsForALock)
+	backup.Freeze()
+	return backup
+}
+
+func TestABackupTakesNoSnapshotBeforeItHoldsEveryLog(t *testing.T) {
+	t.Parallel()
+	site, dir := tilltest.NewSite(t), t.TempDir()
+	r := site.Serve()
+	backup := frozenBackup(t, site, r, dir)
+	ada := r.Customer("0") // which needs no log
+	backup.Thaw()
+	backup.Exits(0)
+
+	next := tilltest.NewSite(t)
+	next.Till("restore", dir).Exits(0)
+	ada.On(next.Serve().Shop).Get("me/wallet").Is(200)
+}
+
 func TestABackupThatLostItsHoldTakesTheInstantAgain(t *testing.T) {
 	t.Parallel()
 	site, dir := tilltest.NewSite(t), t.TempDir()
 	r := site.Serve()
 	load := tilltest.NewLoad(t, r)
-	release := site.Exec("till_wallet", `BEGIN; SELECT pg_advisory_xact_lock(1953066092, hashtext('log'))`)
-	backup := startBackup(t, site, dir)
-	untilRow(t, r, "wallet", waitsForALock)
-	backup.Freeze()
-	release()
-	id := load.Customer.Place(load.SKU, "1")
+	backup := frozenBackup(t, site, r, dir)
+	id := load.Customer.Place(load.SKU, "1") // whose writer has to end the backup's hold
 	backup.Thaw()
 	backup.Exits(0).Says("taking the instant again")
 
