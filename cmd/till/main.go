@@ -25,6 +25,7 @@ type commandLine struct {
 	Audit   auditCommand   `cmd:"" help:"Check the books against the raw logs."`
 	Backup  backupCommand  `cmd:"" help:"Save all databases as of one instant, while the shop runs."`
 	Restore restoreCommand `cmd:"" help:"Load a backup into empty databases, and verify it."`
+	Import  importCommand  `cmd:"" help:"Import products or deposits from a CSV file."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
 	LogLevel  slog.Level `default:"info" help:"debug, info, warn or error. Requests are logged at info."`

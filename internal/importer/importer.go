@@ -74,7 +74,7 @@ func (p *Plan) Apply(ctx context.Context, progress func(done, total int64)) erro
 		}
 		return err
 	}, func() {
-		if n := done.Load(); n > 0 {
+		if n := done.Load(); n >= inFlight { // fewer would give no fair rate
 			progress(n, total)
 		}
 	})
