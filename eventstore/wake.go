@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"example.com/till/internal/database"
 )
 
 const (
@@ -98,7 +100,7 @@ func (w waker) listenOnce(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, "LISTEN "+wakeChannel); err != nil {
+	if err := database.Listen(ctx, conn, wakeChannel); err != nil {
 		return err
 	}
 	for behind := true; ; {
