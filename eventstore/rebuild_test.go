@@ -141,6 +141,9 @@ func TestAModelOfAnotherVersionIsRebuiltOnOpening(t *testing.T) {
 			}
 		},
 	}
+	open(t, url, projecting(counts), func(c *eventstore.Config) { c.Visiting = true })
+	equal(t, total(t, old, "ann"), 3)
+
 	configs := []eventstore.Config{configure(t, url, projecting(counts)), configure(t, url, projecting(counts))}
 	check(t, together(2, func(i int) error {
 		store, err := eventstore.Open(t.Context(), configs[i])

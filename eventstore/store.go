@@ -45,6 +45,9 @@ type Config struct {
 	Database *pgxpool.Config
 	// Projections are the read models that [Select] can query.
 	Projections []*Projection
+	// Visiting leaves a read model of another version as it is, instead of rebuilding it on opening.
+	// It is for tools, which must not take a model away from the release that is serving.
+	Visiting bool
 	// CacheBytes roughly bounds the cache of aggregate states. The default is 16 MiB.
 	CacheBytes int
 	// PollInterval is the longest that a lost wake-up delays an event. The default is a second.
@@ -85,7 +88,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.prepare(ctx); err != nil {
+	if err := s.prepare(ctx, !config.Visiting); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("opening the %s log: %w", s.name, err)
 	}
@@ -125,7 +128,7 @@ func newStore(ctx context.Context, config Config) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) prepare(ctx context.Context) error {
+func (s *Store) prepare(ctx context.Context, upgrade bool) error {
 	if err := migrations.Store.Apply(ctx, s.pool); err != nil {
 		return err
 	}
@@ -134,7 +137,7 @@ func (s *Store) prepare(ctx context.Context) error {
 	}
 	for _, p := range s.projectors {
 		err := p.install(ctx)
-		if err == nil {
+		if err == nil && upgrade {
 			err = p.upgrade(ctx)
 		}
 		if err != nil {

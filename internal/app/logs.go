@@ -68,6 +68,7 @@ func openLogs(ctx context.Context, databases Databases, how opening) (_ *Logs, e
 	}
 	for _, service := range l.services() {
 		config := eventstore.Config{Name: service.name, Database: l.databases.configs[service.name], Projections: service.projections, Logger: how.logger}
+		config.Visiting = !how.create
 		if how.onCommit != nil {
 			config.OnCommit = how.onCommit(service.name)
 		}

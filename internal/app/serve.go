@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/till/api"
@@ -18,6 +19,8 @@ const (
 	waitGrace = time.Second
 	// Requests that are still running after this are cut off.
 	shutdownLimit = 10 * time.Second
+	// Each costs memory even while it is idle. Further callers wait to be accepted.
+	maxConnections = 10_000
 )
 
 // Serve answers requests and does the background work until ctx ends. Then it
@@ -31,7 +34,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error { return a.work(working) })
 	group.Go(func() error {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(netutil.LimitListener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
