@@ -9,6 +9,7 @@ import (
 
 	"example.com/till/aggregates/refusal"
 	"example.com/till/aggregates/value"
+	"example.com/till/services/identity"
 )
 
 const (
@@ -29,20 +30,14 @@ const (
 
 // guard has the operation check its caller before anything of the body is read.
 func (s section) guard(op *huma.Operation) {
-	if s.access == anyone {
+	if s.access == anyone && op.Method == http.MethodGet {
 		return
 	}
-	op.Security = []map[string][]string{{"key": {}}, {"bearer": {}}}
-	if s.access == sessions {
-		op.Security = op.Security[1:]
-	} else if s.access != admins {
-		op.Parameters = []*huma.Param{{
-			Name: customerHeader, In: "header", Description: "With an admin key, the customer to act as", Schema: id("").Schema(nil),
-		}}
-	}
+	needs := routeScopes[op.Method+" "+op.Path]
+	s.describeAccess(op, needs)
 	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		r, w := humachi.Unwrap(ctx)
-		if err := s.authorize(r, callOf(r.Context())); err != nil {
+		if err := s.authorize(r, callOf(r.Context()), needs); err != nil {
 			writeError(w, r, err)
 			return
 		}
@@ -56,22 +51,55 @@ func (s section) guard(op *huma.Operation) {
 	}}
 }
 
-func (s section) authorize(r *http.Request, c *call) (err error) {
-	key := credential(r)
-	if key == "" {
-		return refusal.New(unauthorized, "send an API key in X-API-Key, or as a bearer token")
+func (s section) describeAccess(op *huma.Operation, needs scopes) {
+	switch s.access {
+	case anyone:
+	case sessions:
+		op.Security = []map[string][]string{{"bearer": {}}}
+	case customers, owners:
+		op.Parameters = []*huma.Param{{
+			Name: customerHeader, In: "header", Description: "With an admin key, the customer to act as", Schema: id("").Schema(nil),
+		}}
+		fallthrough
+	case admins:
+		op.Security = []map[string][]string{{"key": {}}, {"bearer": {}}}
+		if needs != nil {
+			op.Extensions = map[string]any{"x-scopes": needs}
+		}
 	}
-	if c.caller, err = s.Identity.Authenticate(r.Context(), key); err != nil {
+}
+
+// identify returns the holder of the request's credential, or nobody. It asks once for a call.
+func (g *gateway) identify(r *http.Request) (_ identity.Caller, err error) {
+	c := callOf(r.Context())
+	if key := credential(r); key != "" && !c.identified {
+		c.holder, err = g.Identity.Authenticate(r.Context(), key)
+		c.identified = err == nil
+	}
+	return c.holder, err
+}
+
+func (s section) authorize(r *http.Request, c *call, needs scopes) (err error) {
+	if s.access == anyone {
+		return nil
+	}
+	if c.caller, err = s.identify(r); err != nil {
 		return err
 	}
 	_, acts := r.Header[customerHeader]
 	switch {
+	case !c.identified:
+		return refusal.New(identity.Unauthorized, "send an API key in X-API-Key, or a key or a login's token as a bearer token")
 	case !c.caller.Known():
-		return refusal.New(unauthorized, "the API key is unknown or has been revoked")
+		return refusal.New(identity.Unauthorized, "the key or token is unknown, has expired or has been revoked")
 	case s.access == sessions && !c.caller.IsSession():
 		return refusal.New(forbidden, "this route needs the token from /api/v1/auth/login, not an API key")
-	case c.caller.IsAdmin():
+	case c.caller.HasAny(needs):
 		return s.actAs(r, c, acts)
+	case c.caller.IsAdmin() && len(needs) > 0:
+		return refusal.New(forbidden, "this route needs one of the scopes %s", needs)
+	case c.caller.IsAdmin():
+		return refusal.New(forbidden, "this route needs an admin key that is not limited to scopes")
 	case s.access == admins:
 		return refusal.New(forbidden, "this route needs an admin key")
 	case acts:

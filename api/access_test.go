@@ -13,9 +13,10 @@ import (
 func TestEveryPrivateRouteDemandsItsCredential(t *testing.T) {
 	shop := shoptest.Shared(t)
 	ada := shop.Customer("0")
+	public := regexp.MustCompile(`^/api/v1/(products|auth/(register|login|email|password/(forgot|reset)))`)
 	for _, route := range routes {
 		method, path, _ := strings.Cut(regexp.MustCompile(`\{\w+}`).ReplaceAllString(route, noOrder), " ")
-		if !strings.HasPrefix(path, "/api/v1/") || strings.HasPrefix(path, "/api/v1/products") {
+		if !strings.HasPrefix(path, "/api/v1/") || public.MatchString(path) {
 			continue
 		}
 		equal(t, route, shop.Public.Do(method, path, "{").Refused(401, "unauthorized").Header.Get("WWW-Authenticate"), "Bearer")

@@ -35,11 +35,14 @@ type Shop struct {
 	Invoicing *invoicing.Service
 	Catalog   *catalog.Service
 	Identity  *identity.Service
+	Accounts  *identity.Accounts
 
 	Logs    inspect.Logs
 	Relays  []*eventstore.Relay
 	Audit   func(context.Context) (audit.Report, error)
 	Metrics http.Handler
+
+	RateLimits RateLimits
 
 	Version    string
 	Currency   string
@@ -65,7 +68,7 @@ func New(stopping context.Context, shop Shop, logger *slog.Logger) http.Handler 
 		requests: semaphore.NewWeighted(maxInFlight), bodies: semaphore.NewWeighted(bodyPlaces),
 		streams: semaphore.NewWeighted(maxStreams), auditing: semaphore.NewWeighted(1),
 	}
-	g.router.Use(publicCatalog)
+	g.router.Use(publicCatalog, g.limitRates)
 	g.router.NotFound(noRoute)
 	g.router.MethodNotAllowed(g.noMethod)
 	g.api = humachi.New(g.router, humaConfig(shop.Version))
@@ -75,6 +78,8 @@ func New(stopping context.Context, shop Shop, logger *slog.Logger) http.Handler 
 	g.productRoutes()
 	g.stockRoutes()
 	g.customerRoutes()
+	g.accountRoutes()
+	g.keyRoutes()
 	g.shipmentRoutes()
 	g.returnRoutes()
 	g.invoiceRoutes()

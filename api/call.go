@@ -23,15 +23,17 @@ const (
 // A call is one request on its way through the gateway.
 type call struct {
 	http.ResponseWriter
-	request  *http.Request
-	id       string
-	wait     time.Duration
-	caller   identity.Caller
-	customer string // the caller, or whom an admin acts as; empty for an admin as such
-	status   int
-	answered bool
-	cut      bool  // the answer broke off, and must not look whole
-	failure  error // for the log, never for the caller
+	request    *http.Request
+	id         string
+	wait       time.Duration
+	holder     identity.Caller // of the credential, once identified
+	identified bool
+	caller     identity.Caller // the holder, if the route asks for one
+	customer   string          // the caller, or whom an admin acts as; empty for an admin as such
+	status     int
+	answered   bool
+	cut        bool  // the answer broke off, and must not look whole
+	failure    error // for the log, never for the caller
 }
 
 type callKey struct{}

@@ -16,17 +16,18 @@ import (
 	"example.com/till/aggregates/refusal"
 	"example.com/till/eventstore"
 	"example.com/till/internal/database"
+	"example.com/till/services/identity"
 )
 
 // The codes that only the gateway gives.
 const (
 	malformed        refusal.Code = "malformed_request"
-	unauthorized     refusal.Code = "unauthorized"
 	forbidden        refusal.Code = "forbidden"
 	methodNotAllowed refusal.Code = "method_not_allowed"
 	requestTimeout   refusal.Code = "request_timeout"
 	bodyTooLarge     refusal.Code = "body_too_large"
 	notJSON          refusal.Code = "unsupported_media_type"
+	rateLimited      refusal.Code = "rate_limited"
 	rebuildRunning   refusal.Code = "rebuild_running"
 	failedAgain      refusal.Code = "failed_again"
 	notDiscardable   refusal.Code = "not_discardable"
@@ -38,10 +39,11 @@ const (
 
 // statuses has every code that is not 422.
 var statuses = map[refusal.Code]int{
-	malformed: 400, unauthorized: 401, forbidden: 403, refusal.NotFound: 404, methodNotAllowed: 405, requestTimeout: 408,
+	malformed: 400, identity.Unauthorized: 401, forbidden: 403, refusal.NotFound: 404, methodNotAllowed: 405, requestTimeout: 408,
 	refusal.IdempotencyConflict: 409, refusal.AlreadyCompleted: 409, refusal.NotCompleted: 409, refusal.AlreadyDecided: 409,
 	refusal.OpenOrders: 409, refusal.CustomerErased: 409, refusal.NoIncident: 409,
 	rebuildRunning: 409, failedAgain: 409, notDiscardable: 409,
+	identity.RegistrationClosed: 403, identity.TooManyKeys: 409, rateLimited: 429, identity.NoMail: 501,
 	bodyTooLarge: 413, notJSON: 415, internalError: 500, unavailable: 503, overloaded: 503, logRestored: 503,
 }
 

@@ -76,6 +76,9 @@ func schemaName(t reflect.Type, hint string) string {
 	return strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "View", "")
 }
 
+// A sent is a request that has only a body.
+type sent[Body any] struct{ Body Body }
+
 // A reply is an answer with the route's usual status.
 type reply[Body any] struct{ Body Body }
 

@@ -59,7 +59,7 @@ func start(t *testing.T, variables []string, args ...string) *process {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	p := &process{Cmd: exec.CommandContext(ctx, os.Args[0], args...), t: t}
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TILL_") || strings.HasPrefix(v, "PG") })
-	p.Env = slices.Concat(inherited, variables, []string{asTill + "=1"})
+	p.Env = slices.Concat(inherited, []string{"TILL_RATE_LIMITS=off"}, variables, []string{asTill + "=1"})
 	p.Stdout, p.Stderr = &p.stdout, &p.stderr
 	t.Cleanup(func() {
 		cancel()

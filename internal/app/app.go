@@ -61,6 +61,9 @@ func (a *App) wire(ctx context.Context, config Config) (err error) {
 	if a.Identity, err = identity.Open(ctx, l.databases.configs["identity"], config.AdminKey); err != nil {
 		return fmt.Errorf("opening identity: %w", err)
 	}
+	if err := a.face(config.Public); err != nil {
+		return err
+	}
 	if err := a.link(ctx); err != nil {
 		return err
 	}
@@ -104,6 +107,10 @@ func (a *App) work(ctx context.Context) error {
 		a.Orders.RunDeadlines(ctx, a.logger, a.answers)
 		return nil
 	})
+	group.Go(func() error {
+		a.Accounts.Run(ctx)
+		return nil
+	})
 	for _, log := range a.Logs {
 		group.Go(func() error {
 			log.RunProjections(ctx)
@@ -118,7 +125,7 @@ func (a *App) Close() error {
 	if a.Identity != nil {
 		a.Identity.Close()
 	}
-	return a.logs.close()
+	return errors.Join(a.RateLimits.Close(), a.logs.close())
 }
 
 // Version returns the release that this binary was built from.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -31,6 +32,7 @@ type Databases struct {
 // Config is all that a running shop needs. Its tags make each field a flag and a variable.
 type Config struct {
 	Databases `embed:"" group:"Databases"`
+	Public    `embed:"" group:"Accounts and rate limits"`
 
 	AdminKey   string       `placeholder:"KEY" help:"At least 24 characters. Without it, one is made at the first start and shown once."`
 	Currency   string       `default:"CREDIT" help:"What credit is called. The first start fixes it."`
@@ -57,7 +59,7 @@ func (c Config) Validate() error {
 	if err := value.CheckID(c.Currency); err != nil {
 		return fmt.Errorf("currency %w", err)
 	}
-	return c.Databases.Validate()
+	return cmp.Or(c.check(), c.Databases.Validate())
 }
 
 func (c Config) terms() order.Terms {

@@ -11,5 +11,5 @@ import (
 func Outside(t testing.TB, url string, databases app.Databases) *Shop {
 	r := &replica{Config: app.Config{Databases: databases, AdminKey: AdminKey}, URL: url, transport: newTransport()}
 	t.Cleanup(r.transport.CloseIdleConnections)
-	return r.seenBy(t)
+	return r.SeenBy(t)
 }

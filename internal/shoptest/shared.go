@@ -25,7 +25,7 @@ func Shared(t *testing.T) *Shop {
 	if shared.replica == nil {
 		shared.replica = Start(lasting{t}).replica
 	}
-	return shared.seenBy(t)
+	return shared.SeenBy(t)
 }
 
 // Main runs the tests, removes what they shared, and returns the exit code.

@@ -59,11 +59,11 @@ func (s *Shop) Stop() {
 	check(s.t, s.stop())
 }
 
-// Config returns the default settings with an empty database for each service.
+// Config returns the default settings, but without rate limits, with an empty database for each service.
 func Config(t testing.TB) app.Config {
 	t.Helper()
 	config := app.Config{
-		AdminKey: AdminKey, Currency: "CREDIT", OrderLimit: 50_000_00,
+		AdminKey: AdminKey, Currency: "CREDIT", OrderLimit: 50_000_00, Public: app.Public{RateLimits: "off"},
 		TimeoutSubmitted: 2 * time.Minute, TimeoutStockReserved: 2 * time.Minute,
 		TimeoutShipping: 3 * time.Minute, TimeoutManualShipping: 168 * time.Hour,
 	}
@@ -81,7 +81,7 @@ func start(t testing.TB, config app.Config, options []Option) *Shop {
 	r, err := serve(config, slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})))
 	check(t, err)
 	t.Cleanup(func() { check(t, r.stop()) })
-	return r.seenBy(t)
+	return r.SeenBy(t)
 }
 
 func serve(config app.Config, logger *slog.Logger) (*replica, error) {
@@ -105,7 +105,8 @@ func serve(config app.Config, logger *slog.Logger) (*replica, error) {
 	return r, nil
 }
 
-func (r *replica) seenBy(t testing.TB) *Shop {
+// SeenBy returns the same shop for another test, such as a subtest.
+func (r *replica) SeenBy(t testing.TB) *Shop {
 	public := Client{t: t, url: r.URL, transport: r.transport}
 	return &Shop{replica: r, t: t, Public: public, Admin: public.WithKey(r.Config.AdminKey)}
 }

@@ -3,105 +3,76 @@ package identity
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
-	"errors"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"example.com/till/aggregates/refusal"
-	"example.com/till/internal/database"
 )
 
-const (
-	adminKeyID    = "admin"
-	sessionPrefix = "customer:"
-)
+// Each key has a rate limit of its own, so customers cannot make any number of them.
+const maxOwnKeys = 20
 
-// A Caller is whoever holds a key. The zero Caller is nobody.
-type Caller struct {
-	KeyID    string
-	Customer string // empty for an admin key
+// TooManyKeys refuses a customer one more key.
+const TooManyKeys refusal.Code = "too_many_keys"
+
+// A Key is what is known of a key, which is not the key itself.
+type Key struct {
+	ID        string
+	Name      string
+	RateLimit *int    // requests a second
+	Scopes    []Scope // nil unless it is a limited admin key
+	CreatedAt time.Time
 }
 
-// Known reports whether the key was valid.
-func (c Caller) Known() bool { return c.KeyID != "" }
+const keyColumns = `id, name, rate_limit, scopes, created_at`
 
-// IsAdmin reports whether the key is an admin key.
-func (c Caller) IsAdmin() bool { return c.Known() && c.Customer == "" }
-
-// IsSession reports whether the caller showed a token from a login, and not a key.
-func (c Caller) IsSession() bool { return strings.HasPrefix(c.KeyID, sessionPrefix) }
-
-// Authenticate returns the holder of a key, or nobody if it is unknown or revoked.
-func (s *Service) Authenticate(ctx context.Context, key string) (Caller, error) {
-	sum := hashOf(key)
-	if s.adminHash != nil && subtle.ConstantTimeCompare(sum[:], s.adminHash[:]) == 1 {
-		return Caller{KeyID: adminKeyID}, nil
-	}
-	caller, err := s.keys.get(ctx, sum)
-	if s.adminHash != nil && caller.KeyID == adminKeyID {
-		return Caller{}, nil
-	}
-	return caller, err
-}
-
-func (s *Service) findKeys(ctx context.Context, hashes []hash) (map[hash]Caller, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT hash, id, coalesce(customer_id, '') FROM api_keys WHERE hash = ANY ($1) AND revoked_at IS NULL`,
-		database.Column(hashes, func(h *hash) []byte { return h[:] }))
-	found := make(map[hash]Caller, len(hashes))
-	var sum []byte
-	var caller Caller
-	_, err := pgx.ForEachRow(rows, []any{&sum, &caller.KeyID, &caller.Customer}, func() error {
-		found[hash(sum)] = caller
-		return nil
-	})
-	return found, err
-}
-
-// MakeAdminKey returns a new admin key at the first start without one in the settings,
-// and otherwise "". Only its hash is kept.
-func (s *Service) MakeAdminKey(ctx context.Context) (string, error) {
-	if s.adminHash != nil {
-		return "", nil
-	}
-	key := "till_admin_" + secret()
-	sum := hashOf(key)
-	made, err := s.pool.Exec(ctx, `INSERT INTO api_keys (id, hash, name) VALUES ($1, $2, 'first admin key') ON CONFLICT DO NOTHING`, adminKeyID, sum[:])
-	if err != nil || made.RowsAffected() == 0 {
-		return "", err
-	}
-	return key, nil
+// An IssuedKey has the key itself, which is known only this once.
+type IssuedKey struct {
+	Key
+	Secret string
 }
 
 // secret returns 32 characters that hold 160 random bits.
 func secret() string { return (rand.Text() + rand.Text())[:32] }
 
-// A Key is what is known of a customer's key, which is not the key itself.
-type Key struct {
-	ID        string
-	Name      string
-	RateLimit *int // requests a second
-	CreatedAt time.Time
+func newID(prefix string) string { return prefix + strings.ToLower(secret()[:16]) }
+
+// IssueKey makes a key for a customer.
+func (s *Service) IssueKey(ctx context.Context, customer, name string, rateLimit *int) (issued IssuedKey, err error) {
+	err = s.withCustomer(ctx, customer, func(tx pgx.Tx, _ int64) (err error) {
+		issued, err = insertKey(ctx, tx, "till_live_", customer, Key{Name: name, RateLimit: rateLimit})
+		return err
+	})
+	return issued, err
 }
 
-const keyColumns = `id, name, rate_limit, created_at`
+// IssueOwnKey makes a key for a customer who has logged in.
+func (s *Service) IssueOwnKey(ctx context.Context, session Caller, name string) (issued IssuedKey, err error) {
+	err = s.withSession(ctx, session, func(tx pgx.Tx) error {
+		var held int
+		err := tx.QueryRow(ctx, `SELECT count(*) FROM api_keys WHERE customer_id = $1 AND revoked_at IS NULL`, session.Customer).Scan(&held)
+		if err != nil {
+			return err
+		}
+		if held >= maxOwnKeys {
+			return refusal.New(TooManyKeys, "you can have %d keys; revoke one first", maxOwnKeys)
+		}
+		issued, err = insertKey(ctx, tx, "till_live_", session.Customer, Key{Name: name})
+		return err
+	})
+	return issued, err
+}
 
-// IssueKey makes a key for a customer, and returns it this once.
-func (s *Service) IssueKey(ctx context.Context, customer, name string, rateLimit *int) (_ Key, key string, _ error) {
-	key = "till_live_" + secret()
-	sum := hashOf(key)
-	// The row lock keeps a key from slipping past an erasure.
-	rows, _ := s.pool.Query(ctx, `
-		INSERT INTO api_keys (id, hash, customer_id, name, rate_limit)
-		SELECT $1, $2, id, $4, $5 FROM customers WHERE id = $3 AND erased_at IS NULL FOR SHARE
-		RETURNING `+keyColumns, "key_"+strings.ToLower(secret()[:16]), sum[:], customer, name, rateLimit)
-	issued, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Key])
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = noCustomer(customer)
-	}
-	return issued, key, err
+func insertKey(ctx context.Context, db querier, prefix, customer string, terms Key) (issued IssuedKey, err error) {
+	issued.Secret = prefix + secret()
+	sum := hashOf(issued.Secret)
+	rows, _ := db.Query(ctx, `
+		INSERT INTO api_keys (id, hash, customer_id, name, rate_limit, scopes) VALUES ($1, $2, nullif($3, ''), $4, $5, $6)
+		RETURNING `+keyColumns, newID("key_"), sum[:], customer, terms.Name, terms.RateLimit, terms.Scopes)
+	issued.Key, err = pgx.CollectOneRow(rows, pgx.RowToStructByPos[Key])
+	return issued, err
 }
 
 // Keys lists a customer's valid keys by id.
@@ -113,9 +84,14 @@ func (s *Service) Keys(ctx context.Context, customer, afterID string, limit int)
 
 // RevokeKey ends a customer's key. Revoking it again changes nothing.
 func (s *Service) RevokeKey(ctx context.Context, customer, id string) error {
-	revoked, err := s.pool.Exec(ctx, `UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 AND customer_id = $2`, id, customer)
+	return s.revoke(ctx, &customer, id)
+}
+
+func (s *Service) revoke(ctx context.Context, customer *string, id string) error {
+	revoked, err := s.pool.Exec(ctx, `
+		UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1 AND customer_id IS NOT DISTINCT FROM $2`, id, customer)
 	if err == nil && revoked.RowsAffected() == 0 {
-		return refusal.New(refusal.NotFound, "customer %q has no key %q", customer, id)
+		return refusal.New(refusal.NotFound, "there is no key %q here", id)
 	}
 	return err
 }
