@@ -28,27 +28,33 @@ var Aggregates = []eventstore.AnyAggregate{Reservations, Stocks, Allowances, Rec
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.StockLevels}
 
+// Commands are the calls that need nothing but a log.
+type Commands struct{ Log eventstore.Doer }
+
 // A Service takes commands about stock.
-type Service struct{ store *eventstore.Store }
+type Service struct {
+	Commands
+	store *eventstore.Store
+}
 
 // New returns the service on its store.
-func New(store *eventstore.Store) *Service { return &Service{store} }
+func New(store *eventstore.Store) *Service { return &Service{Commands{store}, store} }
 
 // Receive adds stock, once for each id.
-func (s *Service) Receive(ctx context.Context, asked stock.Adjustment) (_ stock.Adjustment, replayed bool, _ error) {
-	return s.adjust(ctx, Receipts, stock.Stock.Receive, asked)
+func (c Commands) Receive(ctx context.Context, asked stock.Adjustment) (_ stock.Adjustment, replayed bool, _ error) {
+	return c.adjust(ctx, Receipts, stock.Stock.Receive, asked)
 }
 
 // WriteOff removes stock, once for each id.
-func (s *Service) WriteOff(ctx context.Context, asked stock.Adjustment) (_ stock.Adjustment, replayed bool, _ error) {
-	return s.adjust(ctx, WriteOffs, stock.Stock.WriteOff, asked)
+func (c Commands) WriteOff(ctx context.Context, asked stock.Adjustment) (_ stock.Adjustment, replayed bool, _ error) {
+	return c.adjust(ctx, WriteOffs, stock.Stock.WriteOff, asked)
 }
 
-func (s *Service) adjust(
+func (c Commands) adjust(
 	ctx context.Context, kind *eventstore.Aggregate[stock.Adjustment],
 	rule func(stock.Stock, stock.Adjustment) ([]events.Event, error), asked stock.Adjustment,
 ) (made stock.Adjustment, replayed bool, err error) {
-	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+	err = c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		record, shelf := kind.Load(tx, asked.ID), Stocks.Load(tx, asked.SKU)
 		return func() (err error) {
 			made = record.State()

@@ -17,12 +17,7 @@ func (s *Service) Place(
 ) (_ Order, replayed bool, _ error) {
 	watch := Orders.Watch(s.store, request.ID)
 	defer watch.Close()
-	placed, version, err := s.decide(ctx, request.ID, func(tx *eventstore.Tx, o eventstore.Stream[order.Order]) error {
-		if replayed = o.State().Exists(); !replayed {
-			o.Note(request.Customer, details.notes())
-		}
-		return o.Apply(o.State().Place(request, quoted, s.terms, tx.Now()))
-	})
+	placed, version, replayed, err := s.Submit(ctx, request, quoted, details)
 	if err == nil && replayed {
 		err = s.mustRepeat(ctx, placed, details)
 	}
@@ -48,71 +43,47 @@ func (s *Service) mustRepeat(ctx context.Context, o order.Order, details Details
 // Await returns the customer's order once it has ended, or as it is after wait.
 // Here and below, an empty customer stands for any.
 func (s *Service) Await(ctx context.Context, id, customer string, wait time.Duration) (Order, error) {
-	return s.change(ctx, id, customer, wait, func(eventstore.Stream[order.Order]) error { return nil })
+	return s.change(ctx, id, customer, wait, look)
 }
 
 // AwaitReturn waits until an order shows a return, or ctx ends.
 func (s *Service) AwaitReturn(ctx context.Context, id string, sequence int) {
 	watch := Orders.Watch(s.store, id)
 	defer watch.Close()
-	if o, version, err := s.decide(ctx, id, func(*eventstore.Tx, eventstore.Stream[order.Order]) error { return nil }); err == nil {
+	if o, version, err := s.Decide(ctx, id, look); err == nil {
 		watch.Until(ctx, o, version, func(o order.Order) bool { return o.Returns.Heard.Has(sequence) })
 	}
 }
 
 // Cancel calls the customer's order off, if its goods have not left.
 func (s *Service) Cancel(ctx context.Context, id, customer string, wait time.Duration) (Order, error) {
-	return s.change(ctx, id, customer, wait, func(o eventstore.Stream[order.Order]) error {
-		return o.Apply(o.State().Cancel())
-	})
+	return s.change(ctx, id, customer, wait, Cancel)
 }
 
 // Force fails an open order for an operator's reason.
 func (s *Service) Force(ctx context.Context, id, reason string) (Order, error) {
-	return s.change(ctx, id, "", 0, func(o eventstore.Stream[order.Order]) error {
-		if !o.State().Ended() {
-			o.Note(o.State().Customer, Details{ForcedBecause: reason}.notes())
-		}
-		return o.Apply(o.State().Force())
-	})
+	return s.change(ctx, id, "", 0, Force(reason))
 }
 
 // Acknowledge records that an operator has dealt with an order's incident.
 func (s *Service) Acknowledge(ctx context.Context, id string) (Order, error) {
-	return s.change(ctx, id, "", 0, func(o eventstore.Stream[order.Order]) error { return o.Apply(o.State().Acknowledge()) })
+	return s.change(ctx, id, "", 0, Acknowledge)
 }
 
 // change decides on an order that exists and is the customer's.
-func (s *Service) change(
-	ctx context.Context, id, customer string, wait time.Duration, decision func(eventstore.Stream[order.Order]) error,
-) (Order, error) {
+func (s *Service) change(ctx context.Context, id, customer string, wait time.Duration, decision Decision) (Order, error) {
 	watch := Orders.Watch(s.store, id)
 	defer watch.Close()
-	changed, version, err := s.decide(ctx, id, func(_ *eventstore.Tx, o eventstore.Stream[order.Order]) error {
+	changed, version, err := s.Decide(ctx, id, func(tx *eventstore.Tx, o eventstore.Stream[order.Order]) error {
 		if err := mustOwn(o.State(), id, customer); err != nil {
 			return err
 		}
-		return decision(o)
+		return decision(tx, o)
 	})
 	if err != nil {
 		return Order{}, err
 	}
 	return s.withDetails(ctx, s.ended(ctx, watch, changed, version, wait))
-}
-
-// decide runs a decision on an order, and returns the order as it is afterwards.
-func (s *Service) decide(
-	ctx context.Context, id string, decision func(*eventstore.Tx, eventstore.Stream[order.Order]) error,
-) (state order.Order, version int64, err error) {
-	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
-		o := Orders.Load(tx, id)
-		return func() error {
-			err := decision(tx, o)
-			state, version = o.State(), o.Version()
-			return err
-		}
-	})
-	return state, version, err
 }
 
 // ended follows an order from a version until it ends, for at most wait.

@@ -62,7 +62,7 @@ func (s *Service) sweep(ctx context.Context) error {
 		errs := make([]error, len(ids))
 		var expiring sync.WaitGroup
 		for i, id := range ids {
-			expiring.Go(func() { errs[i] = s.store.Do(ctx, expire(id)) })
+			expiring.Go(func() { errs[i] = s.store.Do(ctx, Expire(id)) })
 		}
 		expiring.Wait()
 		if err := errors.Join(errs...); err != nil || len(ids) < sweepSize {
@@ -71,7 +71,8 @@ func (s *Service) sweep(ctx context.Context) error {
 	}
 }
 
-func expire(id string) eventstore.Command {
+// Expire gives up on the order's step if that is overdue.
+func Expire(id string) eventstore.Command {
 	return func(tx *eventstore.Tx) eventstore.Decide {
 		o := Orders.Load(tx, id)
 		return func() error {

@@ -25,8 +25,8 @@ var Projections = []*eventstore.Projection{projections.OrderStatus}
 
 // A Service takes and answers for orders.
 type Service struct {
+	Commands
 	store  *eventstore.Store
-	terms  order.Terms
 	idSalt uuid.UUID
 
 	// StopWaiting has every call that waits for an order return it as it is.
@@ -39,7 +39,7 @@ func Open(ctx context.Context, store *eventstore.Store, terms order.Terms, curre
 	if _, err := store.DB().Exec(ctx, `INSERT INTO shop (currency) VALUES ($1) ON CONFLICT DO NOTHING`, currency); err != nil {
 		return nil, err
 	}
-	s := &Service{store: store, terms: terms}
+	s := &Service{Commands: Commands{store, terms}, store: store}
 	var stored string
 	if err := store.DB().QueryRow(ctx, `SELECT currency, id_salt FROM shop`).Scan(&stored, &s.idSalt); err != nil {
 		return nil, err
@@ -55,39 +55,39 @@ func Open(ctx context.Context, store *eventstore.Store, terms order.Terms, curre
 func (s *Service) IDSalt() uuid.UUID { return s.idSalt }
 
 // FromInventory is what orders hears from inventory.
-func (s *Service) FromInventory() []eventstore.Reaction {
+func (c Commands) FromInventory() []eventstore.Reaction {
 	return []eventstore.Reaction{
-		hear(s, func(e events.StockReserved) string { return e.Order }),
-		hear(s, func(e events.StockReservationFailed) string { return e.Order }),
-		hear(s, func(e events.StockReleased) string { return e.Order }),
+		hear(c.Terms, func(e events.StockReserved) string { return e.Order }),
+		hear(c.Terms, func(e events.StockReservationFailed) string { return e.Order }),
+		hear(c.Terms, func(e events.StockReleased) string { return e.Order }),
 	}
 }
 
 // FromWallet is what orders hears from the wallet.
-func (s *Service) FromWallet() []eventstore.Reaction {
+func (c Commands) FromWallet() []eventstore.Reaction {
 	return []eventstore.Reaction{
-		hear(s, func(e events.PaymentProcessed) string { return e.Order }),
-		hear(s, func(e events.PaymentFailed) string { return e.Order }),
-		hear(s, func(e events.PaymentRefunded) string { return e.Order }),
-		hear(s, func(e events.PaymentVoided) string { return e.Order }),
-		hear(s, func(e events.GoodsReturned) string { return e.Order }),
+		hear(c.Terms, func(e events.PaymentProcessed) string { return e.Order }),
+		hear(c.Terms, func(e events.PaymentFailed) string { return e.Order }),
+		hear(c.Terms, func(e events.PaymentRefunded) string { return e.Order }),
+		hear(c.Terms, func(e events.PaymentVoided) string { return e.Order }),
+		hear(c.Terms, func(e events.GoodsReturned) string { return e.Order }),
 	}
 }
 
 // FromShipping is what orders hears from shipping.
-func (s *Service) FromShipping() []eventstore.Reaction {
+func (c Commands) FromShipping() []eventstore.Reaction {
 	return []eventstore.Reaction{
-		hear(s, func(e events.ShipmentDispatched) string { return e.Order }),
-		hear(s, func(e events.ShipmentFailed) string { return e.Order }),
-		hear(s, func(e events.ShipmentCancelled) string { return e.Order }),
+		hear(c.Terms, func(e events.ShipmentDispatched) string { return e.Order }),
+		hear(c.Terms, func(e events.ShipmentFailed) string { return e.Order }),
+		hear(c.Terms, func(e events.ShipmentCancelled) string { return e.Order }),
 	}
 }
 
-func hear[E events.Event](s *Service, orderOf func(E) string) eventstore.Reaction {
+func hear[E events.Event](terms order.Terms, orderOf func(E) string) eventstore.Reaction {
 	return eventstore.On(func(tx *eventstore.Tx, answer E) eventstore.Decide {
 		o := Orders.Load(tx, orderOf(answer))
 		return func() error {
-			o.Append(o.State().Hear(answer, s.terms, tx.Now())...)
+			o.Append(o.State().Hear(answer, terms, tx.Now())...)
 			return nil
 		}
 	})

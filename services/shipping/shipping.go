@@ -51,23 +51,29 @@ func cancelIfForced(tx *eventstore.Tx, e events.OrderFailed) eventstore.Decide {
 	return cancel(tx, events.CancellationRequested{Order: e.Order, Customer: e.Customer, Reason: e.Reason})
 }
 
+// Commands are the calls that need nothing but a log.
+type Commands struct{ Log eventstore.Doer }
+
 // A Service takes the warehouse's commands.
-type Service struct{ store *eventstore.Store }
+type Service struct {
+	Commands
+	store *eventstore.Store
+}
 
 // New returns the service on its store.
-func New(store *eventstore.Store) *Service { return &Service{store} }
+func New(store *eventstore.Store) *Service { return &Service{Commands{store}, store} }
 
 // Dispatch records that a pending shipment leaves. Hand the parcel over only if it succeeds.
-func (s *Service) Dispatch(ctx context.Context, order, trackingNumber string) error {
-	return s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+func (c Commands) Dispatch(ctx context.Context, order, trackingNumber string) error {
+	return c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		parcel := Shipments.Load(tx, order)
 		return func() error { return parcel.Apply(parcel.State().Dispatch(trackingNumber)) }
 	})
 }
 
 // Fail records that a pending shipment cannot be sent.
-func (s *Service) Fail(ctx context.Context, order, reason string) error {
-	return s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+func (c Commands) Fail(ctx context.Context, order, reason string) error {
+	return c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		parcel := Shipments.Load(tx, order)
 		return func() error {
 			if parcel.State().Status == shipment.Pending {

@@ -11,8 +11,8 @@ import (
 )
 
 // Consume uses up units of a holding, once for each id.
-func (s *Service) Consume(ctx context.Context, asked holding.Consumption) (made holding.Consumption, replayed bool, err error) {
-	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+func (c Commands) Consume(ctx context.Context, asked holding.Consumption) (made holding.Consumption, replayed bool, err error) {
+	err = c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		record, held := Consumptions.Load(tx, asked.ID), Holdings.Load(tx, value.Pair(asked.Customer, asked.SKU))
 		return func() (err error) {
 			made = record.State()
@@ -30,8 +30,8 @@ func (s *Service) Consume(ctx context.Context, asked holding.Consumption) (made 
 
 // Sell takes units of a holding and pays the catalog's offer for them, once for each id.
 // Where the catalog made no offer, its error is returned only for a new sale: a repeat needs none.
-func (s *Service) Sell(ctx context.Context, offer holding.Sale, noOffer error) (made holding.Sale, replayed bool, err error) {
-	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+func (c Commands) Sell(ctx context.Context, offer holding.Sale, noOffer error) (made holding.Sale, replayed bool, err error) {
+	err = c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		record := Sales.Load(tx, offer.ID)
 		held, purse := Holdings.Load(tx, value.Pair(offer.Customer, offer.SKU)), Wallets.Load(tx, offer.Customer)
 		return func() (err error) {

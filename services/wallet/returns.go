@@ -26,8 +26,8 @@ func (s *Service) Payment(ctx context.Context, order string, wait time.Duration)
 
 // Return takes back goods and refunds them, once for each id. The order's earned payment
 // only tells which streams to name, since its customer and lines never change.
-func (s *Service) Return(ctx context.Context, earned payment.Payment, asked payment.Request, reason string) (made payment.Return, replayed bool, err error) {
-	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+func (c Commands) Return(ctx context.Context, earned payment.Payment, asked payment.Request, reason string) (made payment.Return, replayed bool, err error) {
+	err = c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		bill, record, purse := Payments.Load(tx, asked.Order), Returns.Load(tx, asked.ID), Wallets.Load(tx, earned.Customer)
 		held := loadHoldings(tx, earned, asked.Lines)
 		return func() (err error) {
@@ -46,10 +46,7 @@ func (s *Service) Return(ctx context.Context, earned payment.Payment, asked paym
 			return err
 		}
 	})
-	if err != nil || !replayed {
-		return made, false, err
-	}
-	return made, true, mustRepeat(ctx, s.store, Returns, asked.ID, reasonNote, reason)
+	return made, replayed, err
 }
 
 // holdings are one customer's, by SKU.

@@ -34,27 +34,33 @@ var Projections = []*eventstore.Projection{projections.LedgerBalances, projectio
 
 const referenceNote, reasonNote = "reference", "reason"
 
+// Commands are the calls that need nothing but a log.
+type Commands struct{ Log eventstore.Doer }
+
 // A Service takes commands about credit and holdings.
-type Service struct{ store *eventstore.Store }
+type Service struct {
+	Commands
+	store *eventstore.Store
+}
 
 // New returns the service on its store.
-func New(store *eventstore.Store) *Service { return &Service{store} }
+func New(store *eventstore.Store) *Service { return &Service{Commands{store}, store} }
 
 // Deposit adds credit, once for each id.
-func (s *Service) Deposit(ctx context.Context, asked wallet.Transfer, reference string) (_ wallet.Transfer, replayed bool, _ error) {
-	return s.transfer(ctx, Deposits, wallet.Wallet.Deposit, asked, reference)
+func (c Commands) Deposit(ctx context.Context, asked wallet.Transfer, reference string) (_ wallet.Transfer, replayed bool, _ error) {
+	return c.transfer(ctx, Deposits, wallet.Wallet.Deposit, asked, reference)
 }
 
 // Withdraw pays credit out, once for each id.
-func (s *Service) Withdraw(ctx context.Context, asked wallet.Transfer, reference string) (_ wallet.Transfer, replayed bool, _ error) {
-	return s.transfer(ctx, Withdrawals, wallet.Wallet.Withdraw, asked, reference)
+func (c Commands) Withdraw(ctx context.Context, asked wallet.Transfer, reference string) (_ wallet.Transfer, replayed bool, _ error) {
+	return c.transfer(ctx, Withdrawals, wallet.Wallet.Withdraw, asked, reference)
 }
 
-func (s *Service) transfer(
+func (c Commands) transfer(
 	ctx context.Context, kind *eventstore.Aggregate[wallet.Transfer],
 	rule func(wallet.Wallet, wallet.Transfer) ([]events.Event, error), asked wallet.Transfer, reference string,
 ) (made wallet.Transfer, replayed bool, err error) {
-	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+	err = c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		record, purse := kind.Load(tx, asked.ID), Wallets.Load(tx, asked.Customer)
 		return func() (err error) {
 			made = record.State()
@@ -68,24 +74,12 @@ func (s *Service) transfer(
 			return err
 		}
 	})
-	if err != nil || !replayed {
-		return made, false, err
-	}
-	return made, true, mustRepeat(ctx, s.store, kind, asked.ID, referenceNote, reference)
-}
-
-// mustRepeat refuses a repeat whose free text is not that of the first request.
-func mustRepeat[S any](ctx context.Context, store *eventstore.Store, kind *eventstore.Aggregate[S], id, note, text string) error {
-	notes, err := kind.Notes(ctx, store, id)
-	if err == nil && notes[0][note] != text {
-		return refusal.KeyReused()
-	}
-	return err
+	return made, replayed, err
 }
 
 // peek returns a stream as it is now. It is a command that appends nothing, so waiting callers share one query.
-func peek[S any](ctx context.Context, store *eventstore.Store, kind *eventstore.Aggregate[S], id string) (state S, version int64, err error) {
-	err = store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+func peek[S any](ctx context.Context, log eventstore.Doer, kind *eventstore.Aggregate[S], id string) (state S, version int64, err error) {
+	err = log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		stream := kind.Load(tx, id)
 		return func() error {
 			state, version = stream.State(), stream.Version()
@@ -96,12 +90,12 @@ func peek[S any](ctx context.Context, store *eventstore.Store, kind *eventstore.
 }
 
 // Reverse gives a deposit back to its source, once.
-func (s *Service) Reverse(ctx context.Context, id, reason string) (made wallet.Reversed, replayed bool, err error) {
-	deposit, _, err := peek(ctx, s.store, Deposits, id)
+func (c Commands) Reverse(ctx context.Context, id, reason string) (made wallet.Reversed, replayed bool, err error) {
+	deposit, _, err := peek(ctx, c.Log, Deposits, id)
 	if err != nil || deposit.ID == "" {
 		return made, false, cmp.Or(err, refusal.New(refusal.NotFound, "there is no deposit %s", id))
 	}
-	err = s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
+	err = c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
 		record, purse := Deposits.Load(tx, id), Wallets.Load(tx, deposit.Customer)
 		return func() error {
 			toDeposit, toWallet := record.State().Reverse(purse.State())
