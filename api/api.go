@@ -68,7 +68,7 @@ func New(stopping context.Context, shop Shop, logger *slog.Logger) http.Handler 
 		requests: semaphore.NewWeighted(maxInFlight), bodies: semaphore.NewWeighted(bodyPlaces),
 		streams: semaphore.NewWeighted(maxStreams), auditing: semaphore.NewWeighted(1),
 	}
-	g.router.Use(publicCatalog, g.limitRates)
+	g.router.Use(pages, publicCatalog, g.limitRates)
 	g.router.NotFound(noRoute)
 	g.router.MethodNotAllowed(g.noMethod)
 	g.api = humachi.New(g.router, humaConfig(shop.Version))
@@ -88,6 +88,7 @@ func New(stopping context.Context, shop Shop, logger *slog.Logger) http.Handler 
 	g.inspectionRoutes()
 	g.subscriptionRoutes()
 	g.deadLetterRoutes()
+	g.consoleRoutes()
 	g.healthRoutes()
 	return g
 }

@@ -2,7 +2,10 @@ package api
 
 import "example.com/till/services/identity"
 
-type scopes = []identity.Scope
+type (
+	scope  = identity.Scope
+	scopes = []scope
+)
 
 const (
 	mayRead    = identity.Read
@@ -11,6 +14,8 @@ const (
 	mayPay     = identity.Money
 	mayOperate = identity.Operations
 )
+
+var anyScope = scopes{mayRead, mayStock, mayShip, mayPay, mayOperate}
 
 // routeScopes has every route that an admin key can call, with the scopes of which a limited key needs
 // one. X-Customer-Id changes nothing about that. A route that is missing here takes no limited key.
@@ -24,6 +29,8 @@ var routeScopes = map[string]scopes{
 	"POST /api/v1/orders":                    {},
 	"POST /api/v1/me/holdings/{sku}/consume": {},
 	"POST /api/v1/desk/sell":                 {},
+
+	"GET /api/v1/admin/me": anyScope,
 
 	"GET /api/v1/admin/products":                   {mayRead, mayStock},
 	"GET /api/v1/admin/products/{sku}":             {mayRead, mayStock},
