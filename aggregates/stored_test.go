@@ -38,7 +38,7 @@ func samples() []events.Event {
 	due := at.Add(time.Minute)
 	lines := []events.Line{{
 		SKU: "AU", Name: "Gold", Quantity: 2_5000, UnitPrice: 8_0000, ListPrice: new(value.Price(9_1234)), Total: 20_00,
-		Manual: true, Untracked: true, MaxPerCustomer: 10_0000,
+		Step: 2500, Manual: true, Untracked: true, MaxPerCustomer: 10_0000,
 	}}
 	items := []events.Item{{SKU: "AU", Quantity: 2_5000, Untracked: true, Limited: true}}
 	adjustment := stock.Adjustment{ID: "a1", SKU: "AU", Quantity: 2_5000, Available: 7_0000}
@@ -78,7 +78,7 @@ func samples() []events.Event {
 		events.PaymentFailed{Order: o, Reason: events.InsufficientFunds},
 		events.PaymentRefunded{Order: o, Customer: c, Amount: 20_00},
 		events.PaymentVoided{Order: o},
-		payment.Captured{Order: o, Amount: 20_00, Lines: []payment.Bought{{SKU: "AU", Quantity: 2_5000, UnitPrice: 8_0000, Manual: true}}},
+		payment.Captured{Order: o, Amount: 20_00, Lines: []payment.Bought{{SKU: "AU", Quantity: 2_5000, UnitPrice: 8_0000, Step: 2500, Manual: true}}},
 		wallet.Credited{Customer: c, Kind: wallet.Deposit, ID: "t1", Order: o, Amount: 20_00, Balance: 30_50, Against: wallet.Funding("card")},
 		wallet.Debited{Customer: c, Kind: wallet.Purchase, ID: "t1", Order: o, Amount: 20_00, Balance: 10_50, Against: wallet.Escrow},
 		wallet.Transferred{ID: "t1", Customer: c, Amount: 20_00, Source: "card", Balance: 30_50},

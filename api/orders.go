@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -75,8 +76,8 @@ func (g *gateway) placeOrder(ctx context.Context, in *placeOrder) (*placedOrder,
 	request := order.Request{
 		ID: in.Key.orderID(g.Orders.IDSalt(), c.customer), Customer: c.customer, Lines: wanted, MaxTotal: in.Body.MaxTotal.optional(), Origin: c.id,
 	}
-	quoted, err := g.Catalog.Quote(ctx, wanted)
-	if err = g.unlessPlaced(ctx, request.ID, err); err != nil {
+	quoted, err := g.quote(ctx, request)
+	if err != nil {
 		return nil, err
 	}
 	details := orders.Details{Reference: string(in.Body.Reference), ShipTo: string(in.Body.ShipTo)}
@@ -101,17 +102,26 @@ func wantedLines(lines []newLine, mayPrice bool) ([]events.Wanted, error) {
 	return wanted, nil
 }
 
-// unlessPlaced passes on the catalog's error only for an order that is known to be new.
-// A repeat needs no catalog, and a refusal would tell its caller that nothing was bought.
-func (g *gateway) unlessPlaced(ctx context.Context, id string, unquoted error) error {
+// A request that can do without the catalog waits this long for it.
+const catalogPatience = time.Second
+
+// quote fails only for an order that is known to be new. A repeat needs no catalog,
+// and a refusal would tell its caller that nothing was bought.
+func (g *gateway) quote(ctx context.Context, request order.Request) ([]events.Line, error) {
+	briefly, cancel := context.WithTimeout(ctx, catalogPatience)
+	defer cancel()
+	quoted, unquoted := g.Catalog.Quote(briefly, request.Lines)
 	if unquoted == nil {
-		return nil
+		return quoted, nil
 	}
-	found, err := g.Orders.GetAll(ctx, id)
-	if err == nil && !found[0].Exists() {
-		return unquoted
+	found, err := g.Orders.GetAll(ctx, request.ID)
+	switch {
+	case err != nil || found[0].Exists():
+		return nil, err
+	case errors.Is(unquoted, context.DeadlineExceeded):
+		return g.Catalog.Quote(ctx, request.Lines)
 	}
-	return err
+	return nil, unquoted
 }
 
 func (g *gateway) getOrder(ctx context.Context, in *waitForOrder) (*reply[orderView], error) {

@@ -81,10 +81,12 @@ func (g *gateway) putProduct(ctx context.Context, in *putProduct) (*put[productV
 func (g *gateway) visibleProduct(ctx context.Context, sku id) (product.Product, error) {
 	p, err := g.Catalog.Get(ctx, string(sku))
 	if err == nil && !p.Active && !callOf(ctx).caller.IsAdmin() {
-		err = refusal.New(refusal.NotFound, "there is no product %q", sku)
+		err = noProduct(sku)
 	}
 	return p, err
 }
+
+func noProduct(sku id) error { return refusal.New(refusal.NotFound, "there is no product %q", sku) }
 
 func (g *gateway) getProduct(ctx context.Context, in *OfProduct) (*reply[productView], error) {
 	p, err := g.visibleProduct(ctx, in.SKU)
@@ -99,7 +101,19 @@ type listProducts struct {
 func (g *gateway) listProducts(ctx context.Context, in *listProducts) (*reply[list[productView]], error) {
 	filter := projections.ProductFilter{Search: string(in.Search), Inactive: callOf(ctx).caller.IsAdmin(), After: in.After.key}
 	found, err := g.Catalog.List(ctx, filter, in.fetch())
-	return answer(listOf(found, in.Limit, showProduct, func(p product.Product) string { return afterKey(p.SKU) }), err)
+	return answer(listOf(found, min(in.Limit, fitting(found)), showProduct, func(p product.Product) string { return afterKey(p.SKU) }), err)
+}
+
+// fitting bounds a page's free text, which anyone may ask for and which is held until the caller has taken it.
+func fitting(products []product.Product) int {
+	const maxTextBytes = 256 << 10
+	bytes := 0
+	for i, p := range products {
+		if bytes += len(p.Name) + len(p.Attributes); bytes > maxTextBytes {
+			return i
+		}
+	}
+	return len(products)
 }
 
 type listPrices struct {

@@ -2,9 +2,11 @@ package api
 
 import (
 	"context"
+	"errors"
 
 	"example.com/till/aggregates/stock"
 	"example.com/till/aggregates/value"
+	"example.com/till/eventstore"
 )
 
 func (g *gateway) stockRoutes() {
@@ -18,14 +20,36 @@ type stockView struct {
 	OnHand    value.Quantity `json:"on_hand"`
 	Reserved  value.Quantity `json:"reserved" doc:"By open orders"`
 	Available value.Quantity `json:"available"`
+	Unlimited bool           `json:"unlimited,omitzero" doc:"Its stock is not tracked, so the figures limit nothing"`
 }
 
+// getStock hides an inactive product from all but an admin. While the catalog is down, it shows what inventory knows.
 func (g *gateway) getStock(ctx context.Context, in *OfProduct) (*reply[stockView], error) {
 	level, known, err := g.Inventory.Level(ctx, string(in.SKU))
-	if err == nil && !known {
-		_, err = g.Catalog.Get(ctx, string(in.SKU))
+	if err != nil {
+		return nil, err
 	}
-	return answer(stockView{level.OnHand, level.Reserved, level.OnHand - level.Reserved}, err)
+	view := stockView{OnHand: level.OnHand, Reserved: level.Reserved, Available: level.OnHand - level.Reserved}
+	briefly, cancel := context.WithTimeout(ctx, catalogPatience)
+	defer cancel()
+	p, err := g.Catalog.Get(briefly, string(in.SKU))
+	switch {
+	case known && errors.Is(err, eventstore.ErrUnavailable):
+		err = nil
+	case err == nil && !p.Active:
+		err = g.adminsOnly(ctx, in.SKU)
+	}
+	view.Unlimited = p.Exists() && !p.TrackStock
+	return answer(view, err)
+}
+
+func (g *gateway) adminsOnly(ctx context.Context, sku id) error {
+	if key := credential(callOf(ctx).request); key != "" {
+		if caller, err := g.Identity.Authenticate(ctx, key); err != nil || caller.IsAdmin() {
+			return err
+		}
+	}
+	return noProduct(sku)
 }
 
 type units struct {

@@ -9,6 +9,8 @@ import (
 // A Doer runs commands. It is a [Store] or, in a test, a [Memory].
 type Doer interface {
 	Do(ctx context.Context, command Command) error
+	// look is Do for a command that may be left running when ctx ends.
+	look(ctx context.Context, command Command) error
 }
 
 // A Memory is a log for tests, which decides commands as a [Store] does, but with no database

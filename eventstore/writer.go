@@ -58,7 +58,12 @@ type ticket struct {
 	done chan struct{}
 }
 
+// submit waits for the job's outcome, since the job may write to what its caller goes on to read.
 func (w *writer) submit(j job, queue chan<- *ticket) error {
+	return w.submitUntil(context.Background(), queue, j)
+}
+
+func (w *writer) submitUntil(ctx context.Context, queue chan<- *ticket, j job) error {
 	t := &ticket{job: j, done: make(chan struct{})}
 	select {
 	case queue <- t:
@@ -70,6 +75,8 @@ func (w *writer) submit(j job, queue chan<- *ticket) error {
 	select {
 	case <-t.done:
 		return t.err
+	case <-ctx.Done():
+		return w.store.unavailable(ctx.Err())
 	case <-w.stopped:
 		return errClosed
 	}

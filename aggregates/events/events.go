@@ -25,8 +25,10 @@ type Line struct {
 	Quantity  value.Quantity `json:"quantity"`
 	UnitPrice value.Price    `json:"unit_price"`
 	// ListPrice is set only if the line was given a price of its own.
-	ListPrice      *value.Price   `json:"list_price,omitzero"`
-	Total          value.Amount   `json:"total"`
+	ListPrice *value.Price `json:"list_price,omitzero"`
+	Total     value.Amount `json:"total"`
+	// Step is what the quantity, and any return, is a multiple of. It is left out if it is 1.
+	Step           value.Quantity `json:"step,omitzero"`
 	Manual         bool           `json:"manual,omitzero"`
 	Untracked      bool           `json:"untracked,omitzero"`
 	MaxPerCustomer value.Quantity `json:"max_per_customer,omitzero"`

@@ -36,6 +36,7 @@ type Bought struct {
 	SKU       string         `json:"sku"`
 	Quantity  value.Quantity `json:"quantity"`
 	UnitPrice value.Price    `json:"unit_price"`
+	Step      value.Quantity `json:"step,omitzero"` // 1 if it is left out
 	Manual    bool           `json:"manual,omitzero"`
 }
 
@@ -108,7 +109,7 @@ func (p Payment) Capture(order string, lines []events.Line) []events.Event {
 	}
 	bought := make([]Bought, len(lines))
 	for i, line := range lines {
-		bought[i] = Bought{line.SKU, line.Quantity, line.UnitPrice, line.Manual}
+		bought[i] = Bought{line.SKU, line.Quantity, line.UnitPrice, line.Step, line.Manual}
 	}
 	return events.One(Captured{Order: order, Amount: p.Amount, Lines: bought})
 }

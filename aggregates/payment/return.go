@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -60,9 +61,9 @@ func (p Payment) Return(r Request) (none events.GoodsReturned, _ error) {
 
 // wanted merges the lines by SKU, and refuses the first that goes beyond what is left.
 func (p Payment) wanted(lines []events.Wanted) (map[string]value.Quantity, error) {
-	left := make(map[string]value.Quantity, len(p.Lines))
+	left, steps := make(map[string]value.Quantity, len(p.Lines)), make(map[string]value.Quantity, len(p.Lines))
 	for _, bought := range p.Lines {
-		left[bought.SKU] = bought.Quantity - p.Back[bought.SKU].Quantity
+		left[bought.SKU], steps[bought.SKU] = bought.Quantity-p.Back[bought.SKU].Quantity, cmp.Or(bought.Step, value.Unit)
 	}
 	if len(lines) == 0 {
 		return left, nil
@@ -77,6 +78,8 @@ func (p Payment) wanted(lines []events.Wanted) (map[string]value.Quantity, error
 			return nil, refusal.OfField(refusal.OverReturn, fmt.Sprintf("lines[%d].sku", i), "the order has no %s", line.SKU)
 		case wanted[line.SKU] > most:
 			return nil, refusal.OfField(refusal.OverReturn, fmt.Sprintf("lines[%d].quantity", i), "only %v of %s are left to return", most, line.SKU)
+		case line.Quantity%steps[line.SKU] != 0:
+			return nil, refusal.OfField(refusal.InvalidQuantity, fmt.Sprintf("lines[%d].quantity", i), "must be a multiple of %v, in which %s was sold", steps[line.SKU], line.SKU)
 		}
 	}
 	return wanted, nil

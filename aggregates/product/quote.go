@@ -36,6 +36,9 @@ func (p Product) line(ownPrice *value.Price) events.Line {
 		SKU: p.SKU, Name: p.Name, UnitPrice: p.Price,
 		Manual: p.Fulfilment == Manual, Untracked: !p.TrackStock, MaxPerCustomer: p.MaxPerCustomer,
 	}
+	if p.Step != value.Unit {
+		line.Step = p.Step
+	}
 	if ownPrice != nil {
 		line.UnitPrice, line.ListPrice = *ownPrice, new(p.Price)
 	}

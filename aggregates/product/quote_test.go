@@ -54,11 +54,11 @@ func (q quoted) isRefused(t *testing.T, code refusal.Code, field string) {
 }
 
 func goldLine(quantity value.Quantity, total value.Amount) events.Line {
-	return events.Line{SKU: "AU", Name: "Gold", Quantity: quantity, UnitPrice: 80_0000, Total: total}
+	return events.Line{SKU: "AU", Name: "Gold", Quantity: quantity, UnitPrice: 80_0000, Total: total, Step: 2500}
 }
 
 func dustLine(quantity value.Quantity, total value.Amount) events.Line {
-	return events.Line{SKU: "DUST", Name: "Dust", Quantity: quantity, UnitPrice: 1, Total: total}
+	return events.Line{SKU: "DUST", Name: "Dust", Quantity: quantity, UnitPrice: 1, Total: total, Step: 1}
 }
 
 func TestALineKeepsTheCatalogsTerms(t *testing.T) {
@@ -89,7 +89,7 @@ func TestOnlyActiveProductsAreQuoted(t *testing.T) {
 
 func TestAnOwnPriceKeepsTheListPriceBesideIt(t *testing.T) {
 	at := func(price value.Price, total value.Amount) events.Line {
-		return events.Line{SKU: "AU", Name: "Gold", Quantity: 2_0000, UnitPrice: price, ListPrice: &gold.Price, Total: total}
+		return events.Line{SKU: "AU", Name: "Gold", Quantity: 2_0000, UnitPrice: price, ListPrice: &gold.Price, Total: total, Step: 2500}
 	}
 	quote(wantAt("AU", 1_0000, 70_0000), wantAt("AU", 1_0000, 70_0000)).is(t, at(70_0000, 140_00))
 	quote(wantAt("AU", 2_0000, 0)).is(t, at(0, 0))

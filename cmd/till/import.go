@@ -69,7 +69,7 @@ func (c *importFile) run(ctx context.Context, t terminal, createShop bool, read 
 		if c.DryRun {
 			return printPlan(t.out, plan)
 		}
-		progress := newProgress(t.progress, "import")
+		progress := newProgress(t.progress, "import", "rows")
 		err = plan.Apply(ctx, progress.show)
 		if progress.end(); err == nil {
 			_, err = fmt.Fprintln(t.out, plan.Summary())

@@ -65,7 +65,7 @@ func (c *rebuildCommand) runOne(ctx context.Context, t terminal, logs inspect.Lo
 	if err != nil {
 		return err
 	}
-	progress := newProgress(t.progress, name)
+	progress := newProgress(t.progress, name, "events")
 	if c.Check {
 		found, err := log.Check(ctx, name, progress.show)
 		if progress.end(); err != nil {

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"example.com/till/aggregates/refusal"
 	"example.com/till/aggregates/value"
 	"example.com/till/eventstore"
+	"example.com/till/internal/database"
 	"example.com/till/projections"
 )
 
@@ -69,28 +71,15 @@ func (s *Service) Offer(ctx context.Context, sale holding.Sale) (holding.Sale, e
 // Get returns a product, active or not.
 func (s *Service) Get(ctx context.Context, sku string) (product.Product, error) {
 	found, err := s.getAll(ctx, sku)
-	if err == nil && !found[0].Exists() {
-		err = refusal.New(refusal.NotFound, "there is no product %q", sku)
+	if err == nil && found[0].Exists() {
+		return found[0], nil
 	}
-	return found[0], err
+	return product.Product{}, cmp.Or(err, refusal.New(refusal.NotFound, "there is no product %q", sku))
 }
 
-// getAll returns a product for each SKU. It is a command that appends nothing, so all
-// waiting callers share the store's cache and one check that the cache is current.
 func (s *Service) getAll(ctx context.Context, skus ...string) ([]product.Product, error) {
-	streams, products := make([]eventstore.Stream[product.Product], len(skus)), make([]product.Product, len(skus))
-	err := s.store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
-		for i, sku := range skus {
-			streams[i] = Products.Load(tx, sku)
-		}
-		return func() error {
-			for i, stream := range streams {
-				products[i] = stream.State()
-			}
-			return nil
-		}
-	})
-	return products, err
+	found, err := Products.Current(ctx, s.store, skus...)
+	return database.Column(found, func(v *eventstore.Versioned[product.Product]) product.Product { return v.State }), err
 }
 
 // List returns products by SKU.

@@ -22,7 +22,7 @@ const (
 func (s *Service) RunDeadlines(ctx context.Context, logger *slog.Logger, answers []*eventstore.Relay) {
 	ticker := time.NewTicker(sweepEvery)
 	defer ticker.Stop()
-	for drained := false; ; {
+	for drained, failing := false, false; ; {
 		if _, err := s.store.Head(ctx); err != nil {
 			drained = false
 		} else {
@@ -30,10 +30,10 @@ func (s *Service) RunDeadlines(ctx context.Context, logger *slog.Logger, answers
 				drain(ctx, answers)
 			}
 			err = s.sweep(ctx)
-			drained = !errors.Is(err, eventstore.ErrUnavailable)
-			if drained && err != nil && ctx.Err() == nil {
-				logger.Error("cannot expire an order", "error", err)
+			if err != nil && !failing && ctx.Err() == nil {
+				logger.Warn("deadlines are waiting", "error", err)
 			}
+			drained, failing = !errors.Is(err, eventstore.ErrUnavailable), err != nil
 		}
 		select {
 		case <-ticker.C:

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"example.com/till/aggregates/order"
+	"example.com/till/eventstore"
 	"example.com/till/projections"
 )
 
@@ -19,14 +20,9 @@ func (s *Service) Updates(ctx context.Context, id string, after int64) iter.Seq2
 	return func(yield func(Update, error) bool) {
 		watch := Orders.Watch(s.store, id)
 		defer watch.Close()
-		past, err := s.history(ctx, id)
-		if err != nil {
-			yield(Update{}, err)
-			return
-		}
 		var last Update
-		for _, last = range past {
-			if last.Version > after && !yield(last, nil) {
+		for past, err := range s.history(ctx, id) {
+			if last = past; (err != nil || past.Version > after) && !yield(past, err) || err != nil {
 				return
 			}
 		}
@@ -39,19 +35,24 @@ func (s *Service) Updates(ctx context.Context, id string, after int64) iter.Seq2
 	}
 }
 
-func (s *Service) history(ctx context.Context, id string) (past []Update, _ error) {
-	for last := (Update{}); ; {
-		records, err := s.store.ReadStream(ctx, Orders.Stream(id), last.Version, 100)
-		if err != nil || len(records) == 0 {
-			return past, err
-		}
-		for _, r := range records {
-			event, err := r.Decode(order.Events...)
-			if err != nil {
-				return nil, err
+func (s *Service) history(ctx context.Context, id string) iter.Seq2[Update, error] {
+	return func(yield func(Update, error) bool) {
+		for last := (Update{}); ; {
+			records, err := s.store.ReadStream(ctx, Orders.Stream(id), last.Version, 100)
+			for i := 0; i < len(records) && err == nil; i++ {
+				var event eventstore.Event
+				if event, err = records[i].Decode(order.Events...); err == nil {
+					if last = (Update{records[i].Version, order.Evolve(last.Order, event)}); !yield(last, nil) {
+						return
+					}
+				}
 			}
-			last = Update{r.Version, order.Evolve(last.Order, event)}
-			past = append(past, last)
+			if err != nil {
+				yield(last, err)
+			}
+			if err != nil || len(records) == 0 {
+				return
+			}
 		}
 	}
 }

@@ -15,13 +15,13 @@ import (
 func (s *Service) Payment(ctx context.Context, order string, wait time.Duration) (payment.Payment, error) {
 	watch := Payments.Watch(s.store, order)
 	defer watch.Close()
-	found, version, err := peek(ctx, s.store, Payments, order)
+	found, err := Payments.Current(ctx, s.store, order)
 	if err != nil {
-		return found, err
+		return payment.Payment{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	return watch.Until(ctx, found, version, func(p payment.Payment) bool { return p.Status == payment.Earned }), nil
+	return watch.Until(ctx, found[0].State, found[0].Version, func(p payment.Payment) bool { return p.Status == payment.Earned }), nil
 }
 
 // Return takes back goods and refunds them, once for each id. The order's earned payment

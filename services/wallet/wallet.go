@@ -77,32 +77,20 @@ func (c Commands) transfer(
 	return made, replayed, err
 }
 
-// peek returns a stream as it is now. It is a command that appends nothing, so waiting callers share one query.
-func peek[S any](ctx context.Context, log eventstore.Doer, kind *eventstore.Aggregate[S], id string) (state S, version int64, err error) {
-	err = log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
-		stream := kind.Load(tx, id)
-		return func() error {
-			state, version = stream.State(), stream.Version()
-			return nil
-		}
-	})
-	return state, version, err
-}
-
 // Reverse gives a deposit back to its source, once.
 func (c Commands) Reverse(ctx context.Context, id, reason string) (made wallet.Reversed, replayed bool, err error) {
-	deposit, _, err := peek(ctx, c.Log, Deposits, id)
-	if err != nil || deposit.ID == "" {
+	found, err := Deposits.Current(ctx, c.Log, id)
+	if err != nil || found[0].Version == 0 {
 		return made, false, cmp.Or(err, refusal.New(refusal.NotFound, "there is no deposit %s", id))
 	}
 	err = c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
-		record, purse := Deposits.Load(tx, id), Wallets.Load(tx, deposit.Customer)
+		record, purse := Deposits.Load(tx, id), Wallets.Load(tx, found[0].State.Customer)
 		return func() error {
 			toDeposit, toWallet := record.State().Reverse(purse.State())
 			purse.Append(toWallet...)
 			record.Append(toDeposit...)
 			if made, replayed = *record.State().Reversed, len(toDeposit) == 0; !replayed {
-				record.Note(deposit.Customer, eventstore.Notes{reasonNote: reason})
+				record.Note(found[0].State.Customer, eventstore.Notes{reasonNote: reason})
 			}
 			return nil
 		}
