@@ -25,7 +25,7 @@ func (g *gateway) healthRoutes() {
 }
 
 type healthView struct {
-	Status string            `json:"status" enum:"ok,unavailable"`
+	Status string            `json:"status" enum:"ok,degraded,unavailable"`
 	Checks map[string]string `json:"checks,omitempty" doc:"ok, or what is wrong, for each database"`
 }
 
@@ -55,7 +55,19 @@ func (g *gateway) ready(ctx context.Context, _ *nothing) (*readiness, error) {
 			out.Status, out.RetryAfter, out.Body.Status = http.StatusServiceUnavailable, "1", "unavailable"
 		}
 	}
+	g.checkRateLimits(ctx, &out.Body)
 	return out, nil
+}
+
+// checkRateLimits leaves the process ready, since admin keys work on and no other replica would do better.
+func (g *gateway) checkRateLimits(ctx context.Context, health *healthView) {
+	if g.RateLimits.Counter == nil {
+		return
+	}
+	err := g.RateLimits.Counter.Ping(ctx)
+	if health.Checks["rate_limits"] = verdict(err); err != nil && health.Status == "ok" {
+		health.Status = "degraded"
+	}
 }
 
 func verdict(err error) string {

@@ -96,8 +96,9 @@ func TestRedisSharesTheCountsAndItsOutageRefusesOnlyLimitedRequests(t *testing.T
 	equal(t, "Retry-After", ada.Get("me/wallet").Refused(429, "rate_limited").Header.Get("Retry-After"), "1")
 	shop.Public.Get("products").Refused(429, "rate_limited")
 	shop.Admin.Get("/metrics").Is(200)
-	shop.Public.Get("/health/ready").Is(200)
+	shop.Public.Get("/health/ready").Is(200, `{"status": "degraded", "checks": {"rate_limits": "unreachable"}}`)
 	startRedis(t, address)
+	shop.Public.Until("/health/ready", `{"status": "ok"}`)
 	ada.Until("me/wallet", `{}`)
 }
 

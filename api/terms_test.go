@@ -54,3 +54,12 @@ func TestARepeatIsAnsweredWhileTheCatalogHangs(t *testing.T) {
 		equal(t, "order", ada.Buy(sku, "1").Is(200, completed).Text("id"), id)
 	}
 }
+
+func TestAnErasedCustomersBalanceCanBePaidOut(t *testing.T) {
+	shop := shoptest.Shared(t)
+	ada := "admin/customers/" + shop.Customer("5").ID
+	shop.Admin.Delete(ada).Is(204)
+	shop.Admin.Post(ada+"/deposits", `{"amount": 1}`).Refused(404, "not_found")
+	shop.Admin.Post(ada+"/withdrawals", `{"amount": 5}`).Is(201, balance("0.00"))
+	shop.Admin.Post("admin/customers/nobody/withdrawals", `{"amount": 5}`).Refused(404, "not_found")
+}

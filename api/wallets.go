@@ -3,7 +3,9 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"example.com/till/aggregates/refusal"
 	"example.com/till/aggregates/value"
 	books "example.com/till/aggregates/wallet"
 )
@@ -15,8 +17,8 @@ func (g *gateway) walletRoutes() {
 	route(me, "POST /me/holdings/{sku}/consume", "Use up units of a holding", g.consume, 201, 200)
 	route(me, "POST /desk/sell", "Sell units of a holding back to the shop", g.sell, 201, 200)
 	admin := g.section("Wallets", admins)
-	route(admin, "POST /customers/{id}/deposits", "Add credit to a wallet", g.transfer("deposit", g.Wallet.Deposit), 201, 200)
-	route(admin, "POST /customers/{id}/withdrawals", "Pay credit out of a wallet", g.transfer("withdrawal", g.Wallet.Withdraw), 201, 200)
+	route(admin, "POST /customers/{id}/deposits", "Add credit to a wallet", transfer("deposit", g.deposit), 201, 200)
+	route(admin, "POST /customers/{id}/withdrawals", "Pay credit out of a wallet", transfer("withdrawal", g.withdraw), 201, 200)
 	route(admin, "POST /deposits/{id}/reverse", "Give a deposit back to its source, even if it has been spent", g.reverse, 201, 200)
 }
 
@@ -53,14 +55,27 @@ type transferView struct {
 	Balance value.Amount `json:"balance" doc:"Just after the transfer"`
 }
 
-func (g *gateway) transfer(
+func (g *gateway) deposit(ctx context.Context, t books.Transfer, reference string) (_ books.Transfer, replayed bool, _ error) {
+	if err := g.Identity.MustExist(ctx, t.Customer); err != nil {
+		return t, false, err
+	}
+	return g.Wallet.Deposit(ctx, t, reference)
+}
+
+// withdraw asks who the customer is only after a refusal, so what an erased one has left can still be paid out.
+func (g *gateway) withdraw(ctx context.Context, t books.Transfer, reference string) (_ books.Transfer, replayed bool, _ error) {
+	made, replayed, err := g.Wallet.Withdraw(ctx, t, reference)
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.InsufficientFunds {
+		err = cmp.Or(g.Identity.MustExist(ctx, t.Customer), err)
+	}
+	return made, replayed, err
+}
+
+func transfer(
 	operation string, move func(context.Context, books.Transfer, string) (books.Transfer, bool, error),
 ) func(context.Context, *moveCredit) (*made[transferView], error) {
 	return func(ctx context.Context, in *moveCredit) (*made[transferView], error) {
 		customer := string(in.ID)
-		if err := g.Identity.MustExist(ctx, customer); err != nil {
-			return nil, err
-		}
 		t, replayed, err := move(ctx, books.Transfer{
 			ID: in.Key.movementID(operation, customer), Customer: customer,
 			Amount: in.Body.Amount.value, Source: cmp.Or(string(in.Body.Source), "external"),

@@ -38,7 +38,7 @@ func (s *Shop) Start(args ...string) *Process {
 	check(s.b, err)
 	p := &Process{Cmd: exec.CommandContext(s.b.Context(), string(s.binary), args...), b: s.b, log: log}
 	p.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TILL_") || strings.HasPrefix(v, "PG") })
-	p.Env, p.Stderr = append(p.Env, "TILL_DATABASE_URL="+s.Postgres.URL(), "TILL_ADMIN_KEY="+AdminKey), log
+	p.Env, p.Stderr = append(p.Env, "TILL_DATABASE_URL="+s.Postgres.URL(), "TILL_ADMIN_KEY="+AdminKey, "TILL_RATE_LIMITS=off"), log
 	stdout, err := p.StdoutPipe()
 	check(s.b, err)
 	p.stdout, p.started = bufio.NewScanner(stdout), time.Now()
