@@ -21,6 +21,7 @@ import (
 	"example.com/till/services/identity"
 	"example.com/till/services/inventory"
 	"example.com/till/services/invoicing"
+	"example.com/till/services/notifications"
 	"example.com/till/services/orders"
 	"example.com/till/services/shipping"
 	"example.com/till/services/wallet"
@@ -35,7 +36,9 @@ type Shop struct {
 	Invoicing *invoicing.Service
 	Catalog   *catalog.Service
 	Identity  *identity.Service
-	Accounts  *identity.Accounts
+
+	Notifications *notifications.Service
+	Accounts      *identity.Accounts
 
 	Logs    inspect.Logs
 	Relays  []*eventstore.Relay
@@ -83,6 +86,7 @@ func New(stopping context.Context, shop Shop, logger *slog.Logger) http.Handler 
 	g.shipmentRoutes()
 	g.returnRoutes()
 	g.invoiceRoutes()
+	g.webhookRoutes()
 	g.ledgerRoutes()
 	g.bookRoutes()
 	g.inspectionRoutes()

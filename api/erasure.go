@@ -14,7 +14,7 @@ type eraser func(ctx context.Context, customer string) error
 // erasers lists them in the order in which they run. Identity is first, since it shuts the customer out.
 // A service that keeps personal details in plain tables adds its own to the literal.
 func (g *gateway) erasers() []eraser {
-	all := []eraser{g.Identity.Erase}
+	all := []eraser{g.Identity.Erase, g.Notifications.Erase}
 	for _, log := range g.Logs {
 		all = append(all, log.Erase)
 	}

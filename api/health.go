@@ -45,7 +45,7 @@ type check struct {
 }
 
 func (g *gateway) ready(ctx context.Context, _ *nothing) (*readiness, error) {
-	checks := []check{{"identity", g.Identity.Ping}}
+	checks := []check{{"identity", g.Identity.Ping}, {"notifications", g.Notifications.Ping}}
 	for _, log := range g.Logs {
 		checks = append(checks, check{log.Name(), log.Ping})
 	}

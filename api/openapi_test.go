@@ -32,6 +32,13 @@ var routes = []string{
 	"POST /api/v1/desk/sell", "POST /api/v1/admin/orders/{id}/returns", "POST /api/v1/admin/deposits/{id}/reverse", "GET /api/v1/admin/journal",
 	"GET /api/v1/admin/shipments", "POST /api/v1/admin/shipments/{order_id}/dispatch", "POST /api/v1/admin/shipments/{order_id}/fail",
 
+	"GET /api/v1/me/webhooks", "POST /api/v1/me/webhooks", "GET /api/v1/me/webhooks/{id}", "DELETE /api/v1/me/webhooks/{id}",
+	"POST /api/v1/me/webhooks/{id}/rotate", "POST /api/v1/me/webhooks/{id}/enable",
+	"GET /api/v1/me/webhooks/{id}/deliveries", "POST /api/v1/me/webhooks/{id}/deliveries/{delivery_id}/redeliver",
+	"GET /api/v1/admin/webhooks", "POST /api/v1/admin/webhooks", "GET /api/v1/admin/webhooks/{id}", "DELETE /api/v1/admin/webhooks/{id}",
+	"POST /api/v1/admin/webhooks/{id}/rotate", "POST /api/v1/admin/webhooks/{id}/enable",
+	"GET /api/v1/admin/webhooks/{id}/deliveries", "POST /api/v1/admin/webhooks/{id}/deliveries/{delivery_id}/redeliver",
+
 	"GET /api/v1/orders/{id}/updates", "GET /api/v1/admin/orders/{id}/timeline", "POST /api/v1/admin/orders/{id}/acknowledge",
 	"GET /api/v1/admin/services/{service}/streams", "GET /api/v1/admin/services/{service}/streams/{stream}",
 	"GET /api/v1/admin/services/{service}/streams/{stream}/state", "GET /api/v1/admin/services/{service}/events",

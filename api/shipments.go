@@ -7,6 +7,8 @@ import (
 	"example.com/till/aggregates/events"
 	"example.com/till/aggregates/order"
 	"example.com/till/aggregates/shipment"
+	"example.com/till/services/orders"
+	"example.com/till/services/shipping"
 )
 
 func (g *gateway) shipmentRoutes() {
@@ -39,12 +41,16 @@ func (g *gateway) shipments(ctx context.Context, ids ...string) ([]shipmentView,
 	placed, err := g.Orders.GetAll(ctx, ids...)
 	views := make([]shipmentView, len(placed))
 	for i, o := range placed {
-		views[i] = shipmentView{
-			Order: o.ID, Customer: o.Customer, Status: parcels[i].Status, TrackingNumber: orNull(parcels[i].TrackingNumber),
-			Reason: parcels[i].Reason, Lines: showLines(toPack(o.Order)), ShipTo: objectOf(o.ShipTo), Reference: orNull(o.Reference),
-		}
+		views[i] = showShipment(parcels[i], o)
 	}
 	return views, err
+}
+
+func showShipment(s shipping.Shipment, o orders.Order) shipmentView {
+	return shipmentView{
+		Order: o.ID, Customer: o.Customer, Status: s.Status, TrackingNumber: orNull(s.TrackingNumber),
+		Reason: s.Reason, Lines: showLines(toPack(o.Order)), ShipTo: objectOf(o.ShipTo), Reference: orNull(o.Reference),
+	}
 }
 
 // toPack keeps a warehouse from sending what the customer gets as a holding.

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"example.com/till/aggregates/refusal"
 	"example.com/till/eventstore"
@@ -23,7 +24,7 @@ func (s Shop) Subscriptions() (all []eventstore.Subscription) {
 	for _, relay := range s.Relays {
 		all = append(all, relay)
 	}
-	return append(all, s.Logs.Projections()...)
+	return slices.Concat(all, s.Notifications.Subscriptions(), s.Logs.Projections())
 }
 
 // OfName is part of every request about one subscription.

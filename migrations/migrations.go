@@ -24,9 +24,10 @@ type Set string
 
 // The sets. Store is shared by every database that has a log.
 const (
-	Store    Set = "store"
-	Orders   Set = "orders"
-	Identity Set = "identity"
+	Store         Set = "store"
+	Orders        Set = "orders"
+	Identity      Set = "identity"
+	Notifications Set = "notifications"
 )
 
 // Apply brings the database up to date. It refuses one that a later release has migrated.

@@ -27,7 +27,7 @@ func newPool(t *testing.T) *pgxpool.Pool {
 func TestEachSetIsAppliedOnceHoweverManyTry(t *testing.T) {
 	t.Parallel()
 	pool := newPool(t)
-	for _, set := range []migrations.Set{migrations.Store, migrations.Orders, migrations.Identity} {
+	for _, set := range []migrations.Set{migrations.Store, migrations.Orders, migrations.Identity, migrations.Notifications} {
 		var processes errgroup.Group
 		for range 2 {
 			processes.Go(func() error { return set.Apply(t.Context(), pool) })

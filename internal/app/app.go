@@ -17,6 +17,7 @@ import (
 	"example.com/till/services/identity"
 	"example.com/till/services/inventory"
 	"example.com/till/services/invoicing"
+	"example.com/till/services/notifications"
 	"example.com/till/services/orders"
 	"example.com/till/services/shipping"
 	"example.com/till/services/wallet"
@@ -64,6 +65,11 @@ func (a *App) wire(ctx context.Context, config Config) (err error) {
 	if err := a.face(config.Public); err != nil {
 		return err
 	}
+	if a.Notifications, err = notifications.Open(ctx, l.databases.configs["notifications"], config.Webhooks, notifications.Sources{
+		Orders: l.Orders, Shipping: l.Shipping, Customers: a.Orders.Customers, Bodies: a.WebhookBodies,
+	}); err != nil {
+		return fmt.Errorf("opening notifications: %w", err)
+	}
 	if err := a.link(ctx); err != nil {
 		return err
 	}
@@ -99,7 +105,7 @@ func (a *App) link(ctx context.Context) error {
 	return nil
 }
 
-// work runs the relays, the read models and the deadlines until ctx ends.
+// work runs the relays, the read models, the deadlines and the webhooks until ctx ends.
 func (a *App) work(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return eventstore.RunRelays(ctx, a.logger, a.Relays...) })
@@ -109,6 +115,10 @@ func (a *App) work(ctx context.Context) error {
 	})
 	group.Go(func() error {
 		a.Accounts.Run(ctx)
+		return nil
+	})
+	group.Go(func() error {
+		a.Notifications.Run(ctx, a.logger)
 		return nil
 	})
 	for _, log := range a.Logs {
@@ -122,6 +132,9 @@ func (a *App) work(ctx context.Context) error {
 
 // Close lets go of the databases.
 func (a *App) Close() error {
+	if a.Notifications != nil {
+		a.Notifications.Close()
+	}
 	if a.Identity != nil {
 		a.Identity.Close()
 	}

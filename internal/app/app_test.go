@@ -76,7 +76,7 @@ func TestProcessesThatStartAtOnceCreateTheMissingDatabases(t *testing.T) {
 	defer conn.Close(t.Context())
 	rows, _ := conn.Query(t.Context(), `SELECT datname FROM pg_database WHERE datname LIKE 'till%' ORDER BY 1`)
 	got, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	want := []string{"till_catalog", "till_identity", "till_inventory", "till_invoicing", "till_orders", "till_shipping"}
+	want := []string{"till_catalog", "till_identity", "till_inventory", "till_invoicing", "till_notifications", "till_orders", "till_shipping"}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v and %v, want %v", got, err, want)
 	}

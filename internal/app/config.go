@@ -11,6 +11,7 @@ import (
 
 	"example.com/till/aggregates/order"
 	"example.com/till/aggregates/value"
+	"example.com/till/services/notifications"
 )
 
 const minAdminKeyLength = 24
@@ -27,6 +28,8 @@ type Databases struct {
 	InvoicingDatabaseURL string `placeholder:"URL" help:"An existing database for invoicing."`
 	CatalogDatabaseURL   string `placeholder:"URL" help:"An existing database for catalog."`
 	IdentityDatabaseURL  string `placeholder:"URL" help:"An existing database for identity."`
+
+	NotificationsDatabaseURL string `placeholder:"URL" help:"An existing database for notifications."`
 }
 
 // Config is all that a running shop needs. Its tags make each field a flag and a variable.
@@ -42,6 +45,8 @@ type Config struct {
 	TimeoutStockReserved  time.Duration `default:"120s" help:"How long an order may wait for its payment."`
 	TimeoutShipping       time.Duration `default:"180s" help:"How long an instant order may wait for its dispatch."`
 	TimeoutManualShipping time.Duration `default:"168h" help:"How long an order may wait for the warehouse."`
+
+	Webhooks notifications.Settings `embed:"" prefix:"webhook-" group:"Webhooks"`
 }
 
 // Validate names the first setting that is wrong.
@@ -59,7 +64,7 @@ func (c Config) Validate() error {
 	if err := value.CheckID(c.Currency); err != nil {
 		return fmt.Errorf("currency %w", err)
 	}
-	return cmp.Or(c.check(), c.Databases.Validate())
+	return cmp.Or(c.check(), c.Webhooks.Validate(), c.Databases.Validate())
 }
 
 func (c Config) terms() order.Terms {

@@ -14,7 +14,7 @@ func (d *Databases) ByService() map[string]*string {
 	return map[string]*string{
 		"orders": &d.OrdersDatabaseURL, "inventory": &d.InventoryDatabaseURL, "wallet": &d.WalletDatabaseURL,
 		"shipping": &d.ShippingDatabaseURL, "invoicing": &d.InvoicingDatabaseURL, "catalog": &d.CatalogDatabaseURL,
-		"identity": &d.IdentityDatabaseURL,
+		"identity": &d.IdentityDatabaseURL, "notifications": &d.NotificationsDatabaseURL,
 	}
 }
 

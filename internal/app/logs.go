@@ -13,6 +13,7 @@ import (
 	"example.com/till/services/identity"
 	"example.com/till/services/inventory"
 	"example.com/till/services/invoicing"
+	"example.com/till/services/notifications"
 	"example.com/till/services/orders"
 	"example.com/till/services/shipping"
 	"example.com/till/services/wallet"
@@ -117,6 +118,7 @@ func Migrate(ctx context.Context, databases Databases, logger *slog.Logger) erro
 	people, err := identity.Open(ctx, l.databases.configs["identity"], "")
 	if err == nil {
 		people.Close()
+		err = notifications.Migrate(ctx, l.databases.configs["notifications"])
 	}
 	return errors.Join(err, l.close())
 }

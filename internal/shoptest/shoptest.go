@@ -66,6 +66,7 @@ func Config(t testing.TB) app.Config {
 		AdminKey: AdminKey, Currency: "CREDIT", OrderLimit: 50_000_00, Public: app.Public{RateLimits: "off"},
 		TimeoutSubmitted: 2 * time.Minute, TimeoutStockReserved: 2 * time.Minute,
 		TimeoutShipping: 3 * time.Minute, TimeoutManualShipping: 168 * time.Hour,
+		Webhooks: webhookSettings(),
 	}
 	for _, url := range config.ByService() {
 		*url = pgtest.Database(t)
