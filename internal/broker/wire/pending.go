@@ -34,3 +34,6 @@ func (p *Pending[Receipt]) TakeAcked() []Receipt {
 		}
 	}
 }
+
+// Len is how many messages are pending.
+func (p *Pending[Receipt]) Len() int { return len(p.messages) }
