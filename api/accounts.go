@@ -71,7 +71,8 @@ func (g *gateway) register(ctx context.Context, in *sent[registration]) (*reply[
 }
 
 type addressee struct {
-	Email email `json:"email"`
+	Email    email  `json:"email"`
+	Password string `json:"password,omitzero" maxLength:"256" doc:"Ignored, so that one form can serve all these routes"`
 }
 
 func (g *gateway) mailToken(send func(email string) error) func(context.Context, *sent[addressee]) (*reply[acceptedView], error) {
@@ -82,6 +83,7 @@ func (g *gateway) mailToken(send func(email string) error) func(context.Context,
 
 type redemption struct {
 	Token    string      `json:"token" maxLength:"200"`
+	Email    string      `json:"email,omitzero" maxLength:"254" doc:"Ignored: the token names the address"`
 	Password newPassword `json:"password"`
 }
 

@@ -60,7 +60,8 @@ type gateway struct {
 
 	stopping context.Context
 
-	requests, bodies, streams, auditing *semaphore.Weighted
+	requests, bodies, auditing *semaphore.Weighted
+	streams                    streamCounts
 }
 
 // New returns the handler of every route. When stopping ends, so do the answers that would otherwise go on.
@@ -69,7 +70,7 @@ func New(stopping context.Context, shop Shop, logger *slog.Logger) http.Handler 
 	g := &gateway{
 		Shop: shop, logger: logger, router: chi.NewRouter(), stopping: stopping,
 		requests: semaphore.NewWeighted(maxInFlight), bodies: semaphore.NewWeighted(bodyPlaces),
-		streams: semaphore.NewWeighted(maxStreams), auditing: semaphore.NewWeighted(1),
+		auditing: semaphore.NewWeighted(1),
 	}
 	g.router.Use(pages, publicCatalog, g.limitRates)
 	g.router.NotFound(noRoute)

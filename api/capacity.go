@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync"
 	"time"
 
 	"example.com/till/aggregates/refusal"
@@ -57,4 +58,41 @@ func (g *gateway) measureBody(w http.ResponseWriter, r *http.Request) error {
 	r.Body, r.ContentLength = io.NopCloser(&body), int64(body.Len())
 	_ = control.SetReadDeadline(time.Time{})
 	return nil
+}
+
+// No customer can take all streams, nor all customers those of the admins.
+const (
+	maxStreams         = 1024
+	maxCustomerStreams = 768
+	maxStreamsEach     = 16
+)
+
+// streamCounts are the open streams, by customer; an admin's are under "".
+type streamCounts struct {
+	mu    sync.Mutex
+	total int
+	by    map[string]int
+}
+
+func (s *streamCounts) enter(customer string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.total >= maxStreams || customer != "" && (s.by[customer] >= maxStreamsEach || s.total-s.by[""] >= maxCustomerStreams) {
+		return false
+	}
+	if s.by == nil {
+		s.by = map[string]int{}
+	}
+	s.total++
+	s.by[customer]++
+	return true
+}
+
+func (s *streamCounts) leave(customer string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.total--
+	if s.by[customer]--; s.by[customer] == 0 {
+		delete(s.by, customer)
+	}
 }

@@ -12,9 +12,10 @@ import (
 type eraser func(ctx context.Context, customer string) error
 
 // erasers lists them in the order in which they run. Identity is first, since it shuts the customer out.
+// An order may come in just before that, and still needs its address, so open orders are looked for again.
 // A service that keeps personal details in plain tables adds its own to the literal.
 func (g *gateway) erasers() []eraser {
-	all := []eraser{g.Identity.Erase, g.Notifications.Erase}
+	all := []eraser{g.refuseOpenOrders, g.Identity.Erase, g.Notifications.Erase, g.refuseOpenOrders}
 	for _, log := range g.Logs {
 		all = append(all, log.Erase)
 	}
@@ -24,17 +25,18 @@ func (g *gateway) erasers() []eraser {
 // eraseCustomer stops at a database that is down, and a repeat does the rest.
 func (g *gateway) eraseCustomer(ctx context.Context, in *OfCustomer) (*nothing, error) {
 	customer := string(in.ID)
-	open, err := g.Orders.List(ctx, projections.OrderFilter{Customer: customer, Open: true}, time.Time{}, 1)
-	if err != nil {
-		return nil, err
-	}
-	if len(open) > 0 {
-		return nil, refusal.New(refusal.OpenOrders, "order %s is still open; let it end or cancel it", open[0].ID)
-	}
 	for _, erase := range g.erasers() {
 		if err := erase(ctx, customer); err != nil {
 			return nil, err
 		}
 	}
 	return &nothing{}, nil
+}
+
+func (g *gateway) refuseOpenOrders(ctx context.Context, customer string) error {
+	open, err := g.Orders.List(ctx, projections.OrderFilter{Customer: customer, Open: true}, time.Time{}, 1)
+	if len(open) > 0 {
+		return refusal.New(refusal.OpenOrders, "order %s is still open; let it end or cancel it, then repeat this request", open[0].ID)
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -17,7 +18,6 @@ import (
 
 const (
 	eventStreamType = "text/event-stream"
-	maxStreams      = 1024
 	// A reader that takes nothing for this long is dropped.
 	streamWriteTimeout = 30 * time.Second
 	// Once a stream is to end, its reader gets this long for the rest.
@@ -43,11 +43,11 @@ type Resumed struct {
 // write is returned, to become a problem. After it, the connection is cut, so that the reader
 // cannot take a part for the whole.
 func (g *gateway) stream(ctx context.Context, contentType string, produce func(context.Context, io.Writer) error) error {
-	if !g.streams.TryAcquire(1) {
+	c := callOf(ctx)
+	if !g.streams.enter(c.caller.Customer) {
 		return eventstore.ErrOverloaded
 	}
-	defer g.streams.Release(1)
-	c := callOf(ctx)
+	defer g.streams.leave(c.caller.Customer)
 	ctx, cancel := g.unhurried(c)
 	defer cancel()
 
@@ -102,9 +102,13 @@ func (g *gateway) sendEvents(ctx context.Context, produce func(context.Context, 
 		if _, err := io.WriteString(w, ": open\n\n"); err != nil {
 			return err
 		}
+		w = checkedWriter{w, func() bool {
+			caller, _ := g.Identity.Authenticate(ctx, credential(c.request))
+			return caller.Known()
+		}}
 		beating.Go(func() {
 			defer cancel()
-			g.heartbeat(ctx, w, credential(c.request))
+			heartbeat(ctx, w)
 		})
 		if err := produce(ctx, w); ctx.Err() == nil {
 			c.failure = err
@@ -113,15 +117,25 @@ func (g *gateway) sendEvents(ctx context.Context, produce func(context.Context, 
 	})
 }
 
-// heartbeat keeps proxies from closing a quiet stream, for as long as the key is valid.
-func (g *gateway) heartbeat(ctx context.Context, w io.Writer, key string) {
+// A checkedWriter sends nothing once its reader's credential has ended.
+type checkedWriter struct {
+	to      io.Writer
+	allowed func() bool
+}
+
+func (w checkedWriter) Write(data []byte) (int, error) {
+	if !w.allowed() {
+		return 0, errors.New("the credential is no longer valid, or cannot be checked")
+	}
+	return w.to.Write(data)
+}
+
+// heartbeat keeps proxies from closing a quiet stream.
+func heartbeat(ctx context.Context, w io.Writer) {
 	for tick := time.Tick(heartbeatEvery); ; {
 		select {
 		case <-tick:
 		case <-ctx.Done():
-			return
-		}
-		if caller, _ := g.Identity.Authenticate(ctx, key); !caller.Known() {
 			return
 		}
 		if _, err := io.WriteString(w, ":\n\n"); err != nil {

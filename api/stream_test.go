@@ -53,3 +53,22 @@ func TestAnOrderIsFollowedByItsOwnerUntilItIsSettled(t *testing.T) {
 	}
 	ada.With("Last-Event-ID", "7").Get(path).Is(204)
 }
+
+func TestACustomerHasFewStreamsAndNoneOutlivesTheirKey(t *testing.T) {
+	shop := shoptest.Shared(t)
+	ada := shop.Customer("5")
+	id := shop.Pending(ada, shop.Product("1", "1", shoptest.Manual), "1")
+	path, resuming := "orders/"+id+"/updates", ada.With("Last-Event-ID", "3")
+	var feeds []*shoptest.Feed
+	for range 16 {
+		feeds = append(feeds, resuming.Follow(path))
+	}
+	ada.Get(path).Refused(503, "overloaded")
+	shop.Admin.Follow(path).Next("1", `{"status": "submitted"}`)
+
+	shop.Admin.Delete("admin/customers/" + ada.ID + "/keys/" + ada.KeyID).Is(204)
+	dispatch(shop, id).Is(200)
+	for _, feed := range feeds {
+		feed.Ends()
+	}
+}

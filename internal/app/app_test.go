@@ -46,6 +46,7 @@ func TestAdminKeyInTheSettingsReplacesTheMadeOne(t *testing.T) {
 	replica := shop.Replica(func(c *app.Config) { c.AdminKey = shoptest.AdminKey })
 	replica.Admin.Get("admin/orders").Is(200)
 	replica.Public.WithKey(made).Get("admin/orders").Refused(401, "unauthorized")
+	shop.Public.WithKey(made).Get("admin/orders").Refused(401, "unauthorized") // also where the setting is absent
 }
 
 func TestOrderThatOneReplicaLeftIsFinishedByAnother(t *testing.T) {

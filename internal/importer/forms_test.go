@@ -101,6 +101,13 @@ func TestEveryFormOfAFileGivesTheCleanResult(t *testing.T) {
 	})
 }
 
+func TestARowAboveTheHeaderIsNotPassedOver(t *testing.T) {
+	atDesk(t, func(d desk) {
+		d.refuses(products("Prices,2027\nAU,Gold,80\nsku,name,price\nZN,Zinc,1"), "row 2 looks like data, but the header is in row 3")
+		d.refuses(deposits("ada;10,5;March\r\ncustomer;amount;reference\r\ndave;30;March"), "row 1 looks like data")
+	})
+}
+
 func TestAnAmbiguousNumberIsNeverGuessed(t *testing.T) {
 	atDesk(t, func(d desk) {
 		priced := func(price, stock string) file { return products("sku;name;price;stock\nN;n;" + price + ";" + stock) }

@@ -26,6 +26,7 @@ type header struct {
 // That passes over titles, notes and a "sep=" line, and settles the separator without a guess.
 func (l layout) findHeader(text string) (header, error) {
 	var best header
+	whole := text
 	fewest := append(slices.Clone(l.required), "")
 	for line := 1; text != "" && line <= maxTitleLines; line++ {
 		for _, separator := range ",;\t|" {
@@ -36,7 +37,7 @@ func (l layout) findHeader(text string) (header, error) {
 			}
 			missing := slices.DeleteFunc(slices.Clone(l.required), func(name string) bool { return slices.Contains(h.names, name) })
 			if len(missing) == 0 {
-				return h, nil
+				return h, l.refuseDataIn(whole[:len(whole)-len(text)], h)
 			}
 			if len(missing) < len(fewest) {
 				best, fewest = h, missing
@@ -49,6 +50,24 @@ func (l layout) findHeader(text string) (header, error) {
 	}
 	return best, fmt.Errorf("row %d has no column named %s; it has %.40q",
 		best.line, strings.Join(fewest, " or "), best.names[:min(len(best.names), 20)])
+}
+
+// refuseDataIn keeps a row from passing as a title, as it would once a sort has moved the header down.
+func (l layout) refuseDataIn(titles string, h header) error {
+	for i, title := range strings.Split(titles, "\n") {
+		cells, _ := newReader(title, h.separator).Read()
+		isData := !slices.ContainsFunc(l.required, func(name string) bool {
+			at := slices.Index(h.names, name)
+			if at >= len(cells) || strings.TrimSpace(cells[at]) == "" {
+				return name != "reference" // without which a row is wrong, but still a row
+			}
+			return slices.Contains(l.numeric, name) && len(readings(cells[at], []Mark{Point, Comma})) == 0
+		})
+		if isData {
+			return fmt.Errorf("row %d looks like data, but the header is in row %d; move the header above it", i+1, h.line)
+		}
+	}
+	return nil
 }
 
 func newReader(text string, separator rune) *csv.Reader {

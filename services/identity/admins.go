@@ -13,8 +13,12 @@ const (
 	adminKeyPrefix = "till_admin_"
 )
 
-// isReplaced reports whether the key in the settings stands in the place of this stored one.
-func (s *Service) isReplaced(keyID string) bool { return s.adminHash != nil && keyID == adminKeyID }
+// replaceAdminKey ends a made key for good, so that one which has leaked does not come back with a start that lacks the setting.
+func (s *Service) replaceAdminKey(ctx context.Context, key string) error {
+	s.adminHash = new(hashOf(key))
+	_, err := s.pool.Exec(ctx, `DELETE FROM api_keys WHERE id = $1`, adminKeyID)
+	return err
+}
 
 // MakeAdminKey returns a new admin key at the first start without one in the settings,
 // and otherwise "". Only its hash is kept.
@@ -40,14 +44,13 @@ func (s *Service) IssueAdminKey(ctx context.Context, name string, scopes []Scope
 func (s *Service) AdminKeys(ctx context.Context, afterID string, limit int) ([]Key, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT `+keyColumns+` FROM api_keys
-		WHERE customer_id IS NULL AND id > $1 AND revoked_at IS NULL AND NOT (id = $2 AND $3) ORDER BY id LIMIT $4`,
-		afterID, adminKeyID, s.isReplaced(adminKeyID), limit)
+		WHERE customer_id IS NULL AND id > $1 AND revoked_at IS NULL ORDER BY id LIMIT $2`, afterID, limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Key])
 }
 
 // RevokeAdminKey ends a stored admin key. Revoking it again changes nothing.
 func (s *Service) RevokeAdminKey(ctx context.Context, id string) error {
-	if s.isReplaced(id) {
+	if s.adminHash != nil && id == adminKeyID {
 		return refusal.New(refusal.Invalid, "this key is the setting admin-key; change it there")
 	}
 	return s.revoke(ctx, nil, id)

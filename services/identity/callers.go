@@ -56,11 +56,7 @@ func (s *Service) Authenticate(ctx context.Context, credential string) (Caller, 
 	if strings.Contains(credential, ".") { // as no stored key does
 		return s.resume(ctx, credential)
 	}
-	caller, err := s.keys.get(ctx, sum)
-	if s.isReplaced(caller.KeyID) {
-		return Caller{}, nil
-	}
-	return caller, err
+	return s.keys.get(ctx, sum)
 }
 
 func (s *Service) findKeys(ctx context.Context, hashes []hash) (map[hash]Caller, error) {

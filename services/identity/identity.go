@@ -50,12 +50,12 @@ func Open(ctx context.Context, config *pgxpool.Config, adminKey string) (*Servic
 	if err = migrations.Identity.Apply(ctx, pool); err == nil {
 		err = s.loadSessionSecret(ctx)
 	}
+	if err == nil && adminKey != "" {
+		err = s.replaceAdminKey(ctx, adminKey)
+	}
 	if err != nil {
 		pool.Close()
 		return nil, err
-	}
-	if adminKey != "" {
-		s.adminHash = new(hashOf(adminKey))
 	}
 	s.keys, s.epochs = newLookup(s.findKeys), newLookup(s.findEpochs)
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
