@@ -25,7 +25,11 @@ type Site struct {
 // NewSite returns a running server with no shop on it yet.
 func NewSite(t testing.TB, settings ...string) *Site {
 	t.Helper()
-	cluster := pgtest.Start(t)
+	return NewSiteOn(t, pgtest.Start(t), settings...)
+}
+
+// NewSiteOn is NewSite with a server that the test has started.
+func NewSiteOn(t testing.TB, cluster *pgtest.Cluster, settings ...string) *Site {
 	usual := []string{"TILL_DATABASE_URL=" + cluster.URL(), "TILL_ADMIN_KEY=" + shoptest.AdminKey, "TILL_RATE_LIMITS=off"}
 	return &Site{Cluster: cluster, Settings: append(usual, settings...), t: t}
 }
