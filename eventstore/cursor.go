@@ -22,6 +22,7 @@ type cursor struct {
 	hash     Hash
 	stored   Mark      // the checkpoint, when last seen
 	known    bool      // false while the checkpoint must be read before going on
+	yielding bool      // another process is busy with the same relay
 	duty     int64     // relay up to here, whoever wrote it
 	review   time.Time // when to look at the checkpoint again, if there is reason to
 }
@@ -40,6 +41,12 @@ func (r *Relay) next(ctx context.Context) (stretch, error) {
 		}
 		if !c.known {
 			if err := r.rewind(ctx); err != nil {
+				return stretch{}, err
+			}
+			continue
+		}
+		if c.yielding {
+			if err := r.yield(ctx); err != nil {
 				return stretch{}, err
 			}
 			continue

@@ -90,9 +90,10 @@ type delivery struct {
 	failure error     // if set, the records are parked with it
 	letter  int64     // if set, the record is this dead letter's, and the checkpoint stays
 
-	txs     []Tx
-	errs    []error
-	reached Mark // the checkpoint afterwards
+	txs        []Tx
+	errs       []error
+	reached    Mark // the checkpoint afterwards
+	duplicates int64
 }
 
 func (d *delivery) prepare(b *batch) error {
@@ -136,7 +137,7 @@ func (d *delivery) decide(b *batch) error {
 	if d.to.Position > m.to.Position {
 		m.to = d.to
 	}
-	b.moves, d.reached = append(b.moves, m), m.to
+	b.moves, d.reached, d.duplicates = append(b.moves, m), m.to, m.duplicates
 	return nil
 }
 

@@ -35,6 +35,10 @@ func (p *projector) run(ctx context.Context) {
 		if _, err := p.store.await(ctx, reached); err != nil || !sleep(ctx, gatherFor) {
 			return
 		}
+		// The process that wrote has the events in memory, so it gets the first turn.
+		if reach, _ := p.store.tail.watch(); reach.own <= reached && !sleep(ctx, stepInAfter) {
+			return
+		}
 		head := p.store.tail.head()
 		err := p.reach(ctx, head, batchTimeout)
 		switch {

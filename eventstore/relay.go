@@ -136,7 +136,7 @@ func (r *Relay) deliver(records []*Record, to Mark) error {
 func (r *Relay) submit(d *delivery) error {
 	err := r.consumer.writer.submit(d, r.consumer.writer.deliveries)
 	if err == nil && d.letter == 0 {
-		r.cursor.stored = d.reached
+		r.cursor.stored, r.cursor.yielding = d.reached, d.duplicates >= yieldAt
 	}
 	return err
 }
