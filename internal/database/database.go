@@ -19,7 +19,7 @@ import (
 
 // Every query of ours has an index to use. Without these settings, a plan that was
 // cached while its table was small goes on scanning the table once it is large.
-const sessionSettings = `SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan;
+const sessionSettings = `SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan;
 	SET default_transaction_isolation = 'read committed'`
 
 const connectTimeout = 5 * time.Second
