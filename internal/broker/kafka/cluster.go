@@ -52,7 +52,7 @@ func parse(address string) (cluster, error) {
 		}
 		c.options = append(c.options, kgo.SASL(login))
 	}
-	return c, nil
+	return c, kgo.ValidateOpts(c.options...)
 }
 
 func mechanism(name string, user *url.Userinfo) (sasl.Mechanism, error) {

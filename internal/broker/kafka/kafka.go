@@ -2,7 +2,7 @@
 // for each service.
 //
 // It puts franz-go behind Watermill's interfaces, whose producer is idempotent and sends a batch
-// at once. watermill-kafka sends one message at a time, and delivers one per partition at a time.
+// at once. watermill-kafka waits for the answer to each message before it sends the next.
 package kafka
 
 import (
@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -29,10 +28,9 @@ const (
 
 type transport struct {
 	cluster
-	config   broker.Config
-	producer *kgo.Client
-	prepared atomic.Bool // the topics existed, and nothing has failed since
-	work     wire.Work
+	config    broker.Config
+	work      wire.Work
+	producers *wire.Pool[*kgo.Client]
 }
 
 // Open is a [broker.Opener] for a kafka:// or kafkas:// URL.
@@ -41,38 +39,31 @@ func Open(config broker.Config) (broker.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	producer, err := cluster.client(
-		kgo.RequiredAcks(kgo.AllISRAcks()),
-		kgo.ProducerLinger(0), // the forwarder has batched already
-		kgo.ProducerBatchMaxBytes(maxBatchBytes),
-		kgo.AllowIdempotentProduceCancellation(), // or a call could not end while the broker is down
-	)
-	if err != nil {
-		return nil, err
-	}
-	return &transport{cluster: cluster, config: config, producer: producer}, nil
+	t := &transport{cluster: cluster, config: config}
+	t.producers = wire.NewPool(&t.work, t.producer, (*kgo.Client).Close)
+	return t, nil
 }
 
 // Ping asks a broker for its metadata.
 func (t *transport) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	return t.producer.Ping(ctx)
+	return t.producers.Lend(ctx, func(ctx context.Context, producer *kgo.Client) error { return producer.Ping(ctx) })
 }
 
 // Close ends all calls and subscriptions, and waits for them.
 func (t *transport) Close() error {
 	t.work.End()
-	t.producer.Close()
+	t.producers.Empty()
 	return nil
 }
 
 // prepare creates the topics that are missing, and asks for no right to create if none is.
 // They keep their messages for ever, since a service may be down for any time.
-func (t *transport) prepare(ctx context.Context) error {
+func (c cluster) prepare(ctx context.Context, client *kgo.Client) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	admin, all := kadm.NewClient(t.producer), t.topics(func(string) bool { return true })
+	admin, all := kadm.NewClient(client), c.topics(func(string) bool { return true })
 	existing, err := admin.ListTopics(ctx, all...)
 	if err != nil {
 		return fmt.Errorf("list Kafka's topics: %w", err)

@@ -14,33 +14,39 @@ func (t *transport) Publish(_ string, messages ...*message.Message) error {
 	if len(messages) == 0 {
 		return nil
 	}
-	ctx, done, err := t.work.Begin(messages[0].Context())
-	if err != nil {
-		return err
-	}
-	defer done()
-	if !t.prepared.Load() {
-		if err := t.prepare(ctx); err != nil {
-			return err
-		}
-	}
-	err = t.produce(ctx, messages)
-	t.prepared.Store(err == nil)
-	return err
+	ctx, cancel := context.WithTimeout(messages[0].Context(), callTimeout)
+	defer cancel()
+	return t.producers.Lend(ctx, func(ctx context.Context, producer *kgo.Client) error { return produce(ctx, producer, messages) })
 }
 
-func (t *transport) produce(ctx context.Context, messages []*message.Message) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
+// producer returns an idempotent one, for which the topics exist. It is not used after a failure:
+// it would go on retrying its old batch, and never accept a topic that has been created anew.
+func (t *transport) producer(ctx context.Context) (*kgo.Client, error) {
+	producer, err := t.client(
+		kgo.RequiredAcks(kgo.AllISRAcks()),
+		kgo.ProducerLinger(0), // the forwarder has batched already
+		kgo.ProducerBatchMaxBytes(maxBatchBytes),
+	)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.prepare(ctx, producer); err != nil {
+		producer.Close()
+		return nil, err
+	}
+	return producer, nil
+}
+
+func produce(ctx context.Context, producer *kgo.Client, messages []*message.Message) error {
 	results := make(chan error, len(messages))
 	for _, msg := range messages {
-		t.producer.Produce(ctx, record(msg), func(_ *kgo.Record, err error) { results <- err })
+		producer.Produce(ctx, record(msg), func(_ *kgo.Record, err error) { results <- err })
 	}
 	for range messages {
 		var err error
 		select {
 		case err = <-results:
-		case <-ctx.Done(): // which the client notices only between its attempts
+		case <-ctx.Done(): // which an idempotent producer ignores once it has sent
 			err = ctx.Err()
 		}
 		if err != nil {

@@ -18,6 +18,7 @@ const (
 	heartbeatEvery = time.Second      // which is also how soon a member hears of a rebalance
 	sessionTimeout = 10 * time.Second // how long a killed member's partitions wait
 	leaveTimeout   = 2 * time.Second
+	fetchWait      = 500 * time.Millisecond // a partition that has just been assigned waits for the fetch under way
 )
 
 // Subscribe joins the service's group. Only offsets up to the first unacknowledged message are
@@ -49,15 +50,17 @@ func (t *transport) Subscribe(ctx context.Context, consumer string) (<-chan *mes
 }
 
 func (t *transport) join(ctx, membership context.Context, consumer string) (*kgo.Client, error) {
-	if err := t.prepare(ctx); err != nil {
+	if err := t.producers.Lend(ctx, t.prepare); err != nil {
 		return nil, err
 	}
 	return t.client(
 		kgo.WithContext(membership),
 		kgo.ConsumerGroup(t.prefix+t.config.Namespace+"."+consumer),
 		kgo.ConsumeTopics(t.topics(func(eventType string) bool { return wire.Hears(t.config.Routes, consumer, eventType) })...),
+		kgo.ConsumeStartOffset(kgo.NewOffset().AtStart()),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), // an outside service's aborted answer is no answer
+		kgo.FetchMaxWait(fetchWait),
 		kgo.AutoCommitMarks(),
 		kgo.AutoCommitInterval(commitEvery),
 		kgo.HeartbeatInterval(heartbeatEvery),

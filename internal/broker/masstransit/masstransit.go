@@ -44,6 +44,9 @@ func New(namespace string, routes []broker.Route) (*Format, error) {
 	if len(namespace) > maxNamespace || !dotted.MatchString(namespace) {
 		return nil, fmt.Errorf("the namespace %q must be names joined by dots, such as Shop.Contracts, and at most %d characters", namespace, maxNamespace)
 	}
+	if strings.HasPrefix(namespace+".", "amq.") {
+		return nil, errors.New("the namespace must not begin with amq, which RabbitMQ keeps for itself")
+	}
 	f := &Format{namespace: namespace, routes: routes}
 	f.carried = map[string]string{f.qualified(statusType): "", f.qualified(assetsType): ""}
 	for eventType := range mappings {

@@ -1,10 +1,11 @@
 package rabbitmq
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
+	"sync"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -33,7 +34,7 @@ func (t *transport) connect(ctx context.Context) (*link, error) {
 	}
 	l := &link{socket: socket}
 	if err := l.within(ctx, func() error { return l.open(t.config.URL) }); err != nil {
-		l.abort()
+		l.close()
 		return nil, fmt.Errorf("connect to RabbitMQ: %w", err)
 	}
 	return l, nil
@@ -58,7 +59,7 @@ func (t *transport) prepare(ctx context.Context) (*link, error) {
 		return nil, err
 	}
 	if err := l.within(ctx, func() error { return t.declare(l.channel) }); err != nil {
-		l.abort()
+		l.close()
 		return nil, err
 	}
 	return l, nil
@@ -95,18 +96,19 @@ func (l *link) within(ctx context.Context, call func() error) error {
 	return err
 }
 
-// close lets a broker that answers finish with what it was sent.
+// close lets a broker that answers finish with what it was sent. What it misses is delivered again.
 func (l *link) close() {
+	defer l.socket.Close()
+	if l.channel == nil {
+		return
+	}
+	var draining sync.WaitGroup
+	defer draining.Wait()
+	draining.Go(func() {
+		for range l.returned { // the client's reader may be waiting to hand one over, and closes this as it ends
+		}
+	})
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	_ = l.within(ctx, func() error { return cmp.Or(l.channel.Close(), l.conn.Close()) }) // what it has missed is delivered again
-	l.abort()
-}
-
-func (l *link) abort() {
-	_ = l.socket.Close()
-	if l.returned != nil {
-		for range l.returned { //nolint:revive // the client's reader may be waiting to hand one over, and closes this as it ends
-		}
-	}
+	_ = l.within(ctx, func() error { return errors.Join(l.channel.Close(), l.conn.Close()) })
 }

@@ -44,6 +44,7 @@ func (t *transport) send(l *link, msg *message.Message) (*amqp.DeferredConfirmat
 }
 
 var (
+	errStale       = errors.New("the connection to RabbitMQ has broken")
 	errUnrouted    = errors.New("a message reached no queue, so a queue or binding has been deleted")
 	errUnconfirmed = errors.New("RabbitMQ refused a message, or the connection broke before it was confirmed")
 )
@@ -69,52 +70,17 @@ func (l *link) await(confirms []*amqp.DeferredConfirmation) error {
 	return nil
 }
 
-// borrow lends the call a link of its own, and keeps that for the next unless the call fails.
+// borrow lends the call a link. One that broke while it was idle is no reason to fail.
 func (t *transport) borrow(ctx context.Context, call func(*link) error) error {
-	ctx, done, err := t.work.Begin(ctx)
-	if err != nil {
-		return err
-	}
-	defer done()
-	l, err := t.take(ctx)
-	if err != nil {
-		return err
-	}
-	if err := l.within(ctx, func() error { return call(l) }); err != nil {
-		l.abort()
-		t.dropIdle()
-		return err
-	}
-	select {
-	case t.idle <- l:
-	default:
-		l.close()
-	}
-	return nil
-}
-
-func (t *transport) take(ctx context.Context) (*link, error) {
-	for {
-		select {
-		case l := <-t.idle:
-			if !l.channel.IsClosed() {
-				return l, nil
-			}
-			l.abort()
-		default:
-			return t.prepare(ctx)
+	attempt := func(ctx context.Context, l *link) error {
+		if l.channel.IsClosed() {
+			return errStale
 		}
+		return l.within(ctx, func() error { return call(l) })
 	}
-}
-
-// dropIdle makes sure that the next call declares everything again.
-func (t *transport) dropIdle() {
-	for {
-		select {
-		case l := <-t.idle:
-			l.close()
-		default:
-			return
-		}
+	err := t.links.Lend(ctx, attempt)
+	if errors.Is(err, errStale) {
+		return t.links.Lend(ctx, attempt)
 	}
+	return err
 }

@@ -19,15 +19,12 @@ import (
 	"example.com/till/internal/broker/wire"
 )
 
-// idleLinks is enough for each source's forwarder and a health check.
-const idleLinks = 6
-
 type transport struct {
 	*masstransit.Format
 	config  broker.Config
 	address string
 	routed  map[string]bool // the exchanges that a queue of Till's is bound to
-	idle    chan *link
+	links   *wire.Pool[*link]
 	work    wire.Work
 }
 
@@ -43,8 +40,9 @@ func Open(config broker.Config) (broker.Transport, error) {
 	}
 	t := &transport{
 		Format: format, config: config, address: net.JoinHostPort(uri.Host, strconv.Itoa(uri.Port)),
-		routed: map[string]bool{}, idle: make(chan *link, idleLinks),
+		routed: map[string]bool{},
 	}
+	t.links = wire.NewPool(&t.work, t.prepare, (*link).close)
 	for _, route := range config.Routes {
 		for _, eventType := range route.Types {
 			t.routed[format.Carrier(eventType)] = true
@@ -64,6 +62,6 @@ func (t *transport) Ping(ctx context.Context) error {
 // Close ends all calls and subscriptions, and waits for them.
 func (t *transport) Close() error {
 	t.work.End()
-	t.dropIdle()
+	t.links.Empty()
 	return nil
 }

@@ -46,7 +46,7 @@ func (t *transport) consume(ctx context.Context, queue string) (l *link, deliver
 		return err
 	})
 	if err != nil {
-		l.abort()
+		l.close()
 		return nil, nil, fmt.Errorf("consume the queue %s: %w", queue, err)
 	}
 	return l, deliveries, nil

@@ -1,6 +1,6 @@
-// Package wire is what all brokers' edges have in common: an event's body as other systems see
-// it, and the ids of its messages. A body is the stored event with its names in camelCase.
-// Whatever comes back is checked first, because other programs write such bodies too.
+// Package wire is what all brokers' edges have in common: an event's body as other systems see it,
+// the ids of its messages, and the keeping of connections and acknowledgements. A body is the
+// stored event with its names in camelCase. One that another program wrote is checked field by field.
 package wire
 
 import (
