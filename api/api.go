@@ -95,6 +95,7 @@ func New(stopping context.Context, shop Shop, logger *slog.Logger) http.Handler 
 	g.deadLetterRoutes()
 	g.consoleRoutes()
 	g.healthRoutes()
+	g.showExamples()
 	return g
 }
 

@@ -21,7 +21,8 @@ var routes = []string{
 	"POST /api/v1/auth/register", "POST /api/v1/auth/login", "POST /api/v1/auth/logout", "POST /api/v1/auth/email/resend", "POST /api/v1/auth/email/verify",
 	"POST /api/v1/auth/password/forgot", "POST /api/v1/auth/password/reset", "POST /api/v1/auth/password/change",
 	"GET /api/v1/me/keys", "POST /api/v1/me/keys", "DELETE /api/v1/me/keys/{key_id}",
-	"GET /api/v1/admin/me", "GET /api/v1/admin/keys", "POST /api/v1/admin/keys", "DELETE /api/v1/admin/keys/{key_id}",
+	"GET /api/v1/admin/me", "GET /api/v1/admin/stats/activity", "GET /api/v1/admin/invoices/newest",
+	"GET /api/v1/admin/keys", "POST /api/v1/admin/keys", "DELETE /api/v1/admin/keys/{key_id}",
 
 	"GET /api/v1/admin/products", "GET /api/v1/admin/products/{sku}", "PUT /api/v1/admin/products/{sku}",
 	"POST /api/v1/admin/products/{sku}/receipts", "POST /api/v1/admin/products/{sku}/write-offs",

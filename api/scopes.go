@@ -50,6 +50,7 @@ var routeScopes = map[string]scopes{
 	"GET /api/v1/me/holdings":                       {mayRead, mayPay},
 	"GET /api/v1/orders/{id}/invoice":               {mayRead, mayPay},
 	"GET /api/v1/admin/invoices":                    {mayRead, mayPay},
+	"GET /api/v1/admin/invoices/newest":             {mayRead, mayPay},
 	"GET /api/v1/admin/journal":                     {mayRead, mayPay},
 	"GET /api/v1/admin/trial-balance":               {mayRead, mayPay},
 	"PUT /api/v1/admin/customers/{id}":              {mayPay},
@@ -65,6 +66,7 @@ var routeScopes = map[string]scopes{
 
 	"GET /metrics":                                                        {mayRead, mayOperate},
 	"GET /api/v1/admin/stats":                                             {mayRead, mayOperate},
+	"GET /api/v1/admin/stats/activity":                                    {mayRead, mayOperate},
 	"GET /api/v1/admin/audit":                                             {mayRead, mayOperate},
 	"GET /api/v1/admin/orders/{id}/timeline":                              {mayRead, mayOperate},
 	"GET /api/v1/admin/customers/{id}/keys":                               {mayRead, mayOperate},

@@ -55,11 +55,22 @@ func applyInvoices(queue *pgx.Batch, facts []eventstore.Fact) {
 
 // InvoicesIn lists the documents within a span of the log as they were issued, without their lines.
 func InvoicesIn(ctx context.Context, store *eventstore.Store, span Span, limit int) ([]Document, error) {
+	return selectInvoices(ctx, store, `position > $1 AND position <= $2 ORDER BY position LIMIT $3`, span.After, span.Through, limit)
+}
+
+// NewestInvoices lists the documents that a counter has numbered below a number, highest first, without their lines.
+// The counter's stream serves as the index: its versions are the numbers, and each directly follows its document in the log.
+func NewestInvoices(ctx context.Context, store *eventstore.Store, counter string, below int64, limit int) ([]Document, error) {
+	return selectInvoices(ctx, store, `position = ANY (ARRAY(
+		SELECT position - 1 FROM events WHERE stream = $1 AND version < $2 ORDER BY version DESC LIMIT $3)) ORDER BY number DESC`, counter, below, limit)
+}
+
+func selectInvoices(ctx context.Context, store *eventstore.Store, where string, args ...any) ([]Document, error) {
 	return eventstore.Select(ctx, store, Invoices, func(row pgx.CollectableRow) (d Document, err error) {
 		err = row.Scan(&d.Position, &d.Kind, &d.Number, &d.IssuedAt, &d.Order, &d.Customer, &d.Total, &d.Currency, &d.Corrects, &d.Return)
 		return d, err
 	}, `
 		SELECT position, kind, number, issued_at, order_id::text, customer_id, (total * 100)::bigint, currency,
 		       coalesce(invoice_number, 0), coalesce(return_id::text, '')
-		FROM invoices WHERE position > $1 AND position <= $2 ORDER BY position LIMIT $3`, span.After, span.Through, limit)
+		FROM invoices WHERE `+where, args...)
 }

@@ -4,7 +4,7 @@
 // A refusal, with the members of its RFC 9457 body. status is 0 if no answer came.
 export class Problem extends Error {
   constructor({status, code, detail, errors = [], request_id}) {
-    super(detail)
+    super(code === 'unavailable' ? 'A database cannot be reached or is behind.' : detail) // its detail is advice for programs
     Object.assign(this, {status, code, errors, requestID: request_id})
   }
 }

@@ -1,0 +1,53 @@
+import {action} from '../action.js'
+import {customerLink, orderLink} from '../address.js'
+import {path} from '../client.js'
+import {fill, h} from '../dom.js'
+import {count, plural, startOf, words} from '../format.js'
+import {dayField, filters, heading, pagedTable} from '../layout.js'
+import {live} from '../live.js'
+import {api} from '../session.js'
+import {shop} from '../shop.js'
+import {empty, money, notice, table} from '../ui.js'
+
+const meanings = {
+  escrow: 'Paid for orders that have not ended', revenue: 'Earned by completed orders, less returns', buyback: 'Paid for goods sold back',
+  losses: 'Reversed deposits that had been spent', funding: 'Where credit came from', customer: 'A wallet',
+}
+
+export const trialBalancePage = ({day}) => [
+  heading('Trial balance', {note: `Every account, in ${shop.currency}. Together they are zero.`}),
+  filters(dayField('day', 'At the start of')),
+  h('section.card', pagedTable('admin/trial-balance', [
+    ['Account', ({account}) => account.startsWith('customer:') ? ['customer:', customerLink(account.slice(9))] : h('strong', account)],
+    ['Holds', ({account}) => h('small', meanings[account.split(':')[0]])],
+    ['Balance', a => money(a.balance), 'number'],
+  ], {query: {at: day && startOf(day)}, limit: 100, none: 'No money has moved yet.'})),
+]
+
+// An audit reads every log whole, so it runs only when asked.
+export function auditPage() {
+  const result = h('section.card', empty('An audit replays every log and checks money, stock, invoices and read models against each other.'))
+  const run = () => fill(result, live(() => api.get('admin/audit'), report))
+  return [heading('Audit', {note: 'On a large shop it takes minutes. Checkout goes on meanwhile.', tools: h('button.primary', {onclick: run}, 'Run the audit')}), result]
+}
+
+const report = ({ok, violations, total, pending, events}) => [
+  notice(ok ? 'good' : 'bad', h('strong', ok ? 'The books are right. ' : `${plural(total, 'violation')}. `),
+    `${plural(events, 'event')} checked.`, pending > 0 && ` Still on their way: ${count(pending)}.`,
+    total > violations.length && ` The first ${violations.length} are listed.`),
+  !ok && table([
+    ['Subject', v => orderOf(v) ? orderLink(orderOf(v)) : h('code', v.subject)],
+    ['Kind', v => h('span.badge.bad', words(v.kind))],
+    ['Service', v => v.service],
+    ['What is wrong', v => v.message],
+    ['', v => v.kind === 'incident' && h('div.actions', acknowledge(orderOf(v)))],
+  ], violations),
+]
+
+const orderOf = violation => violation.subject.match(/^(?:(?:order|reservation|payment|shipment|invoice)-)?([\da-f-]{36})$/)?.[1]
+
+const acknowledge = id => action('POST admin/orders/{id}/acknowledge', 'Acknowledge', () => ({
+  title: 'Acknowledge this incident?',
+  text: 'The order was refunded although its parcel left. This takes it off the list, moves no money, and runs the audit again.',
+  send: () => api.post(path`admin/orders/${id}/acknowledge`),
+}))
