@@ -18,6 +18,7 @@ import (
 
 type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Migrate the databases and run the shop."`
+	Demo    demoCommand    `cmd:"" help:"Run a throw-away shop with a storefront, and drills that break it."`
 	Migrate migrateCommand `cmd:"" help:"Create and migrate the databases, then exit."`
 	Rebuild rebuildCommand `cmd:"" help:"Compute read models afresh from their logs, while the shop runs."`
 	Events  eventsCommand  `cmd:"" help:"Read or follow a log, a stream or an order's timeline."`

@@ -30,9 +30,9 @@ func (c *serveCommand) Validate() error {
 
 func (c *serveCommand) Run(ctx context.Context, t terminal) (err error) {
 	tuneCollector()
-	listener, err := net.Listen("tcp", c.Listen)
+	listener, err := listen(c.Listen)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
 	defer listener.Close()
 	shop, err := app.Open(ctx, c.Config, t.logger)
@@ -50,6 +50,14 @@ func (c *serveCommand) Run(ctx context.Context, t terminal) (err error) {
 	}
 	fmt.Fprintf(t.out, "Till is running.\n  API      http://%[1]s/api/v1\n  OpenAPI  http://%[1]s/openapi.json\n  Health   http://%[1]s/health\n", listener.Addr())
 	return shop.Serve(ctx, listener)
+}
+
+func listen(address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	return listener, nil
 }
 
 func unlessInterrupted(ctx context.Context, err error) error {

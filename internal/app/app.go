@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
@@ -26,6 +27,9 @@ import (
 // An App is a shop's services on their databases.
 type App struct {
 	api.Shop
+	// Wrap, if it is set, lets [App.Serve] answer with further routes.
+	Wrap func(http.Handler) http.Handler
+
 	logs    *Logs
 	logger  *slog.Logger
 	metrics *metrics.Metrics

@@ -27,8 +27,12 @@ const (
 // finishes the requests in flight before it stops the work that they may be waiting for.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
+	handler := api.New(ctx, a.Shop, a.logger)
+	if a.Wrap != nil {
+		handler = a.Wrap(handler)
+	}
 	server := &http.Server{
-		Handler: api.New(ctx, a.Shop, a.logger), ErrorLog: slog.NewLogLogger(a.logger.Handler(), slog.LevelWarn),
+		Handler: handler, ErrorLog: slog.NewLogLogger(a.logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
 	}
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
