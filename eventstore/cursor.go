@@ -52,7 +52,7 @@ func (r *Relay) next(ctx context.Context) (stretch, error) {
 			continue
 		}
 		reach, changed := r.source.tail.watch()
-		if position := c.position.Load(); position < max(reach.own, c.duty) {
+		if position := c.position.Load(); position < max(reach.own, c.duty) || r.eager && position < reach.head {
 			if s, err := r.read(ctx, reach.head); err != nil || len(s.records) > 0 {
 				return s, err
 			}

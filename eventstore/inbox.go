@@ -116,8 +116,9 @@ func (d *delivery) prepare(b *batch) error {
 	return nil
 }
 
+// isDuplicate is false for an event from outside that has no position.
 func (d *delivery) isDuplicate(r *Record, in inbox) bool {
-	return d.letter == 0 && r.Position <= in.Position
+	return d.letter == 0 && 0 < r.Position && r.Position <= in.Position
 }
 
 func (d *delivery) decide(b *batch) error {
@@ -134,7 +135,7 @@ func (d *delivery) decide(b *batch) error {
 			return err
 		}
 	}
-	if d.to.Position > m.to.Position {
+	if d.to.Position > m.to.Position && d.relay.intake == nil {
 		m.to = d.to
 	}
 	b.moves, d.reached, d.duplicates = append(b.moves, m), m.to, m.duplicates

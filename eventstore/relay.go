@@ -20,6 +20,9 @@ func On[E Event](react func(*Tx, E) Decide) Reaction {
 	return Reaction{*new(E), func(tx *Tx, event Event) Decide { return react(tx, event.(E)) }}
 }
 
+// EventType returns the type of event that it answers.
+func (r Reaction) EventType() string { return r.event.EventType() }
+
 // A Relay hands the events of a source's log to a consumer's reactions, once each and in order.
 // Any number of processes may run the same relay: its checkpoint, which is committed together
 // with what the reactions append, settles whose delivery counts. Run it with [RunRelays].
@@ -28,11 +31,24 @@ type Relay struct {
 	source, consumer *Store
 	reactions        map[string]Reaction
 	cursor           cursor
+	eager            bool
+	intake           *Intake // if set, it feeds the reactions instead, and the checkpoint stays
 }
 
 // NewRelay registers the relay "source-to-consumer"; a new one starts at the first event.
 // If the source's log no longer matches the checkpoint, the source is halted: see [HaltError].
 func NewRelay(ctx context.Context, source, consumer *Store, reactions ...Reaction) (*Relay, error) {
+	r, err := registerRelay(ctx, source, consumer, reactions)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := r.checkpoint(ctx); err != nil && source.Halted() == nil {
+		return nil, fmt.Errorf("reading the checkpoint of relay %s: %w", r.name, err)
+	}
+	return r, nil
+}
+
+func registerRelay(ctx context.Context, source, consumer *Store, reactions []Reaction) (*Relay, error) {
 	r := &Relay{name: relayName(source, consumer), source: source, consumer: consumer, reactions: map[string]Reaction{}}
 	for _, reaction := range reactions {
 		eventType := reaction.event.EventType()
@@ -46,11 +62,12 @@ func NewRelay(ctx context.Context, source, consumer *Store, reactions ...Reactio
 	if _, err := consumer.pool.Exec(ctx, register, r.name); err != nil {
 		return nil, fmt.Errorf("registering relay %s: %w", r.name, err)
 	}
-	if _, err := r.checkpoint(ctx); err != nil && source.Halted() == nil {
-		return nil, fmt.Errorf("reading the checkpoint of relay %s: %w", r.name, err)
-	}
 	return r, nil
 }
+
+// Hurry has the relay deliver at once what other processes write, instead of leaving that to them
+// for a second. It is for when they do not run the relay, and must come before [RunRelays].
+func (r *Relay) Hurry() { r.eager = true }
 
 func relayName(source, consumer *Store) string { return source.name + "-to-" + consumer.name }
 
@@ -82,6 +99,9 @@ func (r *Relay) checkpoint(ctx context.Context) (inbox, error) {
 
 // Drain returns once the relay has handled all that the source holds now, or is paused.
 func (r *Relay) Drain(ctx context.Context) error {
+	if r.intake != nil {
+		return r.intake.drain(ctx)
+	}
 	head, err := r.source.Head(ctx)
 	for err == nil {
 		var in inbox
@@ -135,7 +155,7 @@ func (r *Relay) deliver(records []*Record, to Mark) error {
 
 func (r *Relay) submit(d *delivery) error {
 	err := r.consumer.writer.submit(d, r.consumer.writer.deliveries)
-	if err == nil && d.letter == 0 {
+	if err == nil && d.letter == 0 && r.intake == nil {
 		r.cursor.stored, r.cursor.yielding = d.reached, d.duplicates >= yieldAt
 	}
 	return err

@@ -50,14 +50,17 @@ func NewTap(ctx context.Context, source *Store, sink Sink) (*Tap, error) {
 }
 
 // Run follows the log until ctx ends. An outage of either side is retried for ever.
-func (t *Tap) Run(ctx context.Context) {
-	source := t.relay.source
-	outages := feed{logger: source.logger.With("relay", t.Name())}
+func (t *Tap) Run(ctx context.Context) { t.relay.follow(ctx, t.step) }
+
+// follow takes a step whenever the source's log is beyond what the last one reached.
+func (r *Relay) follow(ctx context.Context, step func(context.Context) (reached int64, rest time.Duration, _ error)) {
+	source := r.source
+	outages := feed{logger: source.logger.With("relay", r.name)}
 	for reached := int64(0); ; {
 		if _, err := source.await(ctx, reached); err != nil {
 			return
 		}
-		position, rest, err := t.step(ctx)
+		position, rest, err := step(ctx)
 		switch {
 		case err == nil:
 			reached = position
