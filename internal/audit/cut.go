@@ -16,6 +16,7 @@ type cut struct {
 	checkpoints map[string]int64 // by source
 	parked      map[letter]bool
 	later       int64 // the head once every cut had been taken
+	traffic
 }
 
 type letter struct {
@@ -31,7 +32,7 @@ func (a *auditor) takeCuts(ctx context.Context) error {
 	services := []string{catalog, invoicing, inventory, shipping, wallet, orders}
 	for _, service := range services {
 		c := &cut{checkpoints: map[string]int64{}, parked: map[letter]bool{}}
-		if err := a.inSnapshot(ctx, service, func(tx pgx.Tx) error { return c.read(ctx, tx) }); err != nil {
+		if err := a.inSnapshot(ctx, service, func(tx pgx.Tx) error { return c.read(ctx, tx, service) }); err != nil {
 			return fmt.Errorf("reading the checkpoints of %s: %w", service, err)
 		}
 		a.cuts[service] = c
@@ -57,15 +58,15 @@ func (a *auditor) inSnapshot(ctx context.Context, service string, read func(pgx.
 	return pgx.BeginTxFunc(ctx, a.pools[service], pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, read)
 }
 
-func (c *cut) read(ctx context.Context, tx pgx.Tx) error {
-	var source string
-	var position int64
-	rows, _ := tx.Query(ctx, `SELECT split_part(name, '-to-', 1), position FROM checkpoints`)
-	if _, err := pgx.ForEachRow(rows, []any{&source, &position}, func() error {
-		c.checkpoints[source] = position
-		return nil
-	}); err != nil {
+func (c *cut) read(ctx context.Context, tx pgx.Tx, service string) error {
+	rows, _ := tx.Query(ctx, `SELECT name, split_part(name, '-to-', 1), position, paused, coalesce(behind_at, 'epoch'), now() FROM checkpoints`)
+	checkpoints, err := pgx.CollectRows(rows, pgx.RowToStructByPos[checkpoint])
+	if err != nil {
 		return err
+	}
+	for _, row := range checkpoints {
+		c.checkpoints[row.Source] = row.Position
+		c.note(service, row)
 	}
 	if err := c.readLetters(ctx, tx); err != nil {
 		return err

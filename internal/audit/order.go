@@ -64,9 +64,13 @@ func (a *auditor) checkLinks(t *trail, e *event) {
 
 // miss flags an effect that is absent, unless its cause has yet to be delivered.
 func (a *auditor) miss(t *trail, cause *event, effect link) {
-	if a.delivered(cause, effect.service) {
+	switch {
+	case a.delivered(cause, effect.service):
 		a.flag(MissingEffect, effect.service, t.id, "%v of %s was delivered, but there is no %v", cause, cause.service, effect)
-	} else {
+	case a.overdue(cause, effect.service):
+		a.flag(Undelivered, effect.service, t.id, "the broker took %v of %s over %v ago, but there is no %v: %s is not running, or the message is lost",
+			cause, cause.service, brokerPatience, effect, effect.service)
+	default:
 		t.pending = true
 	}
 }

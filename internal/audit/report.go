@@ -39,6 +39,7 @@ const (
 	Contradiction      = "contradiction"
 	MissingCause       = "missing_cause"
 	MissingEffect      = "missing_effect"
+	Undelivered        = "undelivered"
 	Mismatch           = "mismatch"
 	ShippedAndRefunded = "shipped_and_refunded"
 	OverReturn         = "over_return"
