@@ -16,6 +16,7 @@ import (
 	"example.com/till/aggregates/value"
 	"example.com/till/eventstore"
 	"example.com/till/internal/audit"
+	"example.com/till/internal/broker"
 	"example.com/till/internal/inspect"
 	"example.com/till/services/catalog"
 	"example.com/till/services/identity"
@@ -41,9 +42,13 @@ type Shop struct {
 	Accounts      *identity.Accounts
 
 	Logs    inspect.Logs
-	Relays  []*eventstore.Relay
 	Audit   func(context.Context) (audit.Report, error)
 	Metrics http.Handler
+
+	Relays     []*eventstore.Relay
+	Carriers   []eventstore.Subscription // what moves events between services: the relays, or a broker's two ends
+	Broker     broker.Transport          // nil without one
+	Unreadable []broker.Unreadable
 
 	RateLimits RateLimits
 

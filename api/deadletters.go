@@ -10,12 +10,13 @@ import (
 
 	"example.com/till/aggregates/refusal"
 	"example.com/till/eventstore"
+	"example.com/till/internal/broker"
 	"example.com/till/internal/inspect"
 )
 
 func (g *gateway) deadLetterRoutes() {
 	admin := g.section("Operations", admins)
-	route(admin, "GET /dead-letters", "List the relayed events that are parked", g.listDeadLetters)
+	route(admin, "GET /dead-letters", "List the events and unreadable messages that are parked", g.listDeadLetters)
 	route(admin, "POST /dead-letters/{id}/retry", "Deliver a dead letter again, then the events that wait behind it", g.retryDeadLetter)
 	route(admin, "POST /dead-letters/{id}/discard", "Discard a dead letter; refused for an event, since its order would never settle", g.discardDeadLetter, 204)
 }
@@ -46,11 +47,29 @@ type deadLetterView struct {
 	ParkedAt     time.Time     `json:"parked_at"`
 }
 
-// listDeadLetters goes through the relays in turn.
+// A letterbox has dead letters: a relay, or a consumer's unreadable messages.
+type letterbox interface {
+	Name() string
+	Source() string
+	DeadLetters(ctx context.Context, after int64, limit int) ([]eventstore.DeadLetter, error)
+	Retry(ctx context.Context, id int64) error
+}
+
+func (g *gateway) letterboxes() (all []letterbox) {
+	for _, relay := range g.Relays {
+		all = append(all, relay)
+	}
+	for _, unreadable := range g.Unreadable {
+		all = append(all, unreadable)
+	}
+	return all
+}
+
+// listDeadLetters goes through the letterboxes in turn.
 func (g *gateway) listDeadLetters(ctx context.Context, in *Paged[letterID]) (*reply[list[deadLetterView]], error) {
 	var views []deadLetterView
 	first, after := max(g.relayIndex(in.After.relay), 0), in.After.number
-	for _, relay := range g.Relays[first:] {
+	for _, relay := range g.letterboxes()[first:] {
 		letters, err := relay.DeadLetters(ctx, after, in.fetch()-len(views))
 		if err != nil {
 			return nil, err
@@ -65,21 +84,22 @@ func (g *gateway) listDeadLetters(ctx context.Context, in *Paged[letterID]) (*re
 }
 
 func (g *gateway) relayIndex(name string) int {
-	return slices.IndexFunc(g.Relays, func(r *eventstore.Relay) bool { return r.Name() == name })
+	return slices.IndexFunc(g.letterboxes(), func(r letterbox) bool { return r.Name() == name })
 }
 
 type ofDeadLetter struct {
 	ID text `path:"id" example:"orders-to-wallet.1"`
 }
 
-// findDeadLetter returns the relay that has the dead letter, and its number there.
-func (g *gateway) findDeadLetter(ctx context.Context, written text) (*eventstore.Relay, int64, error) {
+// findDeadLetter returns the letterbox that has the dead letter, and its number there.
+func (g *gateway) findDeadLetter(ctx context.Context, written text) (letterbox, int64, error) {
 	var id letterID
 	unreadable := id.UnmarshalText([]byte(written))
 	if i := g.relayIndex(id.relay); i >= 0 && unreadable == nil {
-		letters, err := g.Relays[i].DeadLetters(ctx, id.number-1, 1)
+		box := g.letterboxes()[i]
+		letters, err := box.DeadLetters(ctx, id.number-1, 1)
 		if err != nil || len(letters) == 1 && letters[0].ID == id.number {
-			return g.Relays[i], id.number, err
+			return box, id.number, err
 		}
 	}
 	return nil, 0, refusal.New(refusal.NotFound, "there is no dead letter %q", written)
@@ -105,8 +125,12 @@ func (g *gateway) retryDeadLetter(ctx context.Context, in *ofDeadLetter) (*reply
 }
 
 func (g *gateway) discardDeadLetter(ctx context.Context, in *ofDeadLetter) (*nothing, error) {
-	if _, _, err := g.findDeadLetter(ctx, in.ID); err != nil {
+	box, number, err := g.findDeadLetter(ctx, in.ID)
+	if err != nil {
 		return nil, err
+	}
+	if unreadable, ok := box.(broker.Unreadable); ok {
+		return nil, unreadable.Discard(ctx, number)
 	}
 	return nil, refusal.New(notDiscardable, "an event cannot be discarded, or its order would never settle: mend the cause and retry it")
 }

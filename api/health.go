@@ -26,7 +26,7 @@ func (g *gateway) healthRoutes() {
 
 type healthView struct {
 	Status string            `json:"status" enum:"ok,degraded,unavailable"`
-	Checks map[string]string `json:"checks,omitempty" doc:"ok, or what is wrong, for each database"`
+	Checks map[string]string `json:"checks,omitempty" doc:"ok, or what is wrong, for each database and the broker"`
 }
 
 func live(context.Context, *nothing) (*reply[healthView], error) {
@@ -50,25 +50,33 @@ func (g *gateway) ready(ctx context.Context, _ *nothing) (*readiness, error) {
 		checks = append(checks, check{log.Name(), log.Ping})
 	}
 	out := &readiness{Status: http.StatusOK, Body: healthView{Status: "ok", Checks: map[string]string{}}}
-	for i, err := range checkAll(ctx, checks, func(ctx context.Context, c check) error { return c.run(ctx) }) {
+	for i, err := range checkAll(ctx, checks, runCheck) {
 		if out.Body.Checks[checks[i].name] = verdict(err); err != nil {
 			out.Status, out.RetryAfter, out.Body.Status = http.StatusServiceUnavailable, "1", "unavailable"
 		}
 	}
-	g.checkRateLimits(ctx, &out.Body)
+	g.checkExtras(ctx, &out.Body)
 	return out, nil
 }
 
-// checkRateLimits leaves the process ready, since admin keys work on and no other replica would do better.
-func (g *gateway) checkRateLimits(ctx context.Context, health *healthView) {
-	if g.RateLimits.Counter == nil {
-		return
+// checkExtras leaves the process ready, since no other replica would do better. Without
+// the rate limits' counter admin keys work on, and without the broker orders wait in the log.
+func (g *gateway) checkExtras(ctx context.Context, health *healthView) {
+	var checks []check
+	if g.RateLimits.Counter != nil {
+		checks = append(checks, check{"rate_limits", g.RateLimits.Counter.Ping})
 	}
-	err := g.RateLimits.Counter.Ping(ctx)
-	if health.Checks["rate_limits"] = verdict(err); err != nil && health.Status == "ok" {
-		health.Status = "degraded"
+	if g.Broker != nil {
+		checks = append(checks, check{"broker", g.Broker.Ping})
+	}
+	for i, err := range checkAll(ctx, checks, runCheck) {
+		if health.Checks[checks[i].name] = verdict(err); err != nil && health.Status == "ok" {
+			health.Status = "degraded"
+		}
 	}
 }
+
+func runCheck(ctx context.Context, c check) error { return c.run(ctx) }
 
 func verdict(err error) string {
 	if halted, ok := errors.AsType[*eventstore.HaltError](err); ok {

@@ -19,12 +19,9 @@ func (g *gateway) subscriptionRoutes() {
 	route(admin, "POST /projections/{name}/rebuild", "Start to rebuild a read model", g.rebuildProjection, 202)
 }
 
-// Subscriptions returns the relays, then the read models.
-func (s Shop) Subscriptions() (all []eventstore.Subscription) {
-	for _, relay := range s.Relays {
-		all = append(all, relay)
-	}
-	return slices.Concat(all, s.Notifications.Subscriptions(), s.Logs.Projections())
+// Subscriptions returns what carries events, then the read models.
+func (s Shop) Subscriptions() []eventstore.Subscription {
+	return slices.Concat(s.Carriers, s.Notifications.Subscriptions(), s.Logs.Projections())
 }
 
 // OfName is part of every request about one subscription.

@@ -26,6 +26,7 @@ type Set string
 const (
 	Store         Set = "store"
 	Orders        Set = "orders"
+	Invoicing     Set = "invoicing"
 	Identity      Set = "identity"
 	Notifications Set = "notifications"
 )

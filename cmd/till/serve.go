@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"example.com/till/internal/app"
 )
@@ -30,6 +31,9 @@ func (c *serveCommand) Validate() error {
 
 func (c *serveCommand) Run(ctx context.Context, t terminal) (err error) {
 	tuneCollector()
+	if !c.Listens() {
+		return c.work(ctx, t)
+	}
 	listener, err := listen(c.Listen)
 	if err != nil {
 		return err
@@ -58,6 +62,16 @@ func listen(address string) (net.Listener, error) {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	return listener, nil
+}
+
+// work runs services without the gateway.
+func (c *serveCommand) work(ctx context.Context, t terminal) error {
+	shop, err := app.Open(ctx, c.Config, t.logger)
+	if err != nil {
+		return unlessInterrupted(ctx, err)
+	}
+	fmt.Fprintf(t.out, "Till is running %s.\n", strings.Join(c.Names(), ", "))
+	return errors.Join(shop.Work(ctx), shop.Close())
 }
 
 func unlessInterrupted(ctx context.Context, err error) error {

@@ -24,125 +24,127 @@ import (
 	"example.com/till/services/wallet"
 )
 
-// An App is a shop's services on their databases.
+// An App is some or all of a shop's services on their databases. Only with the gateway is its Shop whole.
 type App struct {
 	api.Shop
 	// Wrap, if it is set, lets [App.Serve] answer with further routes.
 	Wrap func(http.Handler) http.Handler
 
+	config  Config
 	logs    *Logs
 	logger  *slog.Logger
 	metrics *metrics.Metrics
-	answers []*eventstore.Relay // those of the relays that lead to orders
+	answers []*eventstore.Relay           // those of the relays that lead to orders
+	jobs    []func(context.Context) error // the background work
 }
 
-// Open migrates the databases and connects the services. The caller must close the app.
+// Open migrates the databases that the process needs and connects the services. The caller must close the app.
 func Open(ctx context.Context, config Config, logger *slog.Logger) (*App, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	a := &App{logger: logger, metrics: metrics.New(logger)}
+	a := &App{config: config, logger: logger, metrics: metrics.New(logger)}
 	var err error
-	if a.logs, err = openLogs(ctx, config.Databases, opening{create: true, logger: logger, onCommit: a.metrics.OnCommit}); err != nil {
+	if a.logs, err = openLogs(ctx, config.Databases, opening{create: true, layout: config.Layout, logger: logger, onCommit: a.metrics.OnCommit}); err != nil {
 		return nil, err
 	}
-	if err := a.wire(ctx, config); err != nil {
-		return nil, errors.Join(err, a.Close())
+	for _, step := range []func(context.Context) error{a.openOrders, a.shareCurrency, a.openNotifications, a.connect, a.openGateway} {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+	}
+	for _, log := range a.logs.All {
+		a.start(log.Name(), log.RunProjections)
 	}
 	return a, nil
 }
 
-func (a *App) wire(ctx context.Context, config Config) (err error) {
-	l := a.logs
-	a.Shop = api.Shop{
-		Inventory: inventory.New(l.Inventory), Wallet: wallet.New(l.Wallet), Shipping: shipping.New(l.Shipping),
-		Invoicing: invoicing.New(l.Invoicing, config.Currency), Catalog: catalog.New(l.Catalog),
-		Logs: l.All, Audit: l.Audit, Metrics: a.metrics.Handler(),
-		Version: Version(), Currency: config.Currency, OrderLimit: config.OrderLimit,
+// keeps reports whether the process has a service's parts: to run them, or for the gateway to call.
+func (a *App) keeps(service string) bool { return a.config.runs(service) || a.config.Listens() }
+
+// start adds to the background work, if the process runs the service.
+func (a *App) start(service string, job func(context.Context)) {
+	if a.config.runs(service) {
+		a.jobs = append(a.jobs, func(ctx context.Context) error { job(ctx); return nil })
 	}
-	if a.Orders, err = orders.Open(ctx, l.Orders, config.terms(), config.Currency); err != nil {
+}
+
+func (a *App) openOrders(ctx context.Context) (err error) {
+	if !a.keeps("orders") && !a.keeps("notifications") {
+		return nil
+	}
+	a.Orders, err = orders.Open(ctx, a.logs.Orders, a.config.terms(), a.config.Currency)
+	a.start("orders", func(ctx context.Context) { a.Orders.RunDeadlines(ctx, a.logger, a.answers) })
+	return err
+}
+
+func (a *App) openNotifications(ctx context.Context) (err error) {
+	if !a.keeps("notifications") {
+		return nil
+	}
+	l := a.logs
+	if a.Notifications, err = notifications.Open(ctx, l.databases.configs["notifications"], a.config.Webhooks, notifications.Sources{
+		Orders: l.Orders, Shipping: l.Shipping, Customers: a.Orders.Customers, Bodies: a.WebhookBodies,
+	}); err != nil {
+		return fmt.Errorf("opening notifications: %w", err)
+	}
+	a.start("notifications", func(ctx context.Context) { a.Notifications.Run(ctx, a.logger) })
+	return nil
+}
+
+// connect has the services hear each other.
+func (a *App) connect(ctx context.Context) error {
+	if err := a.forward(ctx); err != nil {
 		return err
 	}
+	if a.config.overBroker() {
+		return a.consume(ctx)
+	}
+	return a.relay(ctx)
+}
+
+func (a *App) openGateway(ctx context.Context) (err error) {
+	l, config := a.logs, a.config
+	if !config.Listens() {
+		return nil
+	}
+	a.Inventory, a.Wallet, a.Shipping = inventory.New(l.Inventory), wallet.New(l.Wallet), shipping.New(l.Shipping)
+	a.Invoicing, a.Catalog = invoicing.New(l.Invoicing, config.Currency), catalog.New(l.Catalog)
+	a.Logs, a.Audit, a.Metrics = l.All, l.Audit, a.metrics.Handler()
+	a.Version, a.Currency, a.OrderLimit = Version(), config.Currency, config.OrderLimit
 	if a.Identity, err = identity.Open(ctx, l.databases.configs["identity"], config.AdminKey); err != nil {
 		return fmt.Errorf("opening identity: %w", err)
 	}
 	if err := a.face(config.Public); err != nil {
 		return err
 	}
-	if a.Notifications, err = notifications.Open(ctx, l.databases.configs["notifications"], config.Webhooks, notifications.Sources{
-		Orders: l.Orders, Shipping: l.Shipping, Customers: a.Orders.Customers, Bodies: a.WebhookBodies,
-	}); err != nil {
-		return fmt.Errorf("opening notifications: %w", err)
-	}
-	if err := a.link(ctx); err != nil {
-		return err
-	}
+	a.start(gateway, a.Accounts.Run)
 	a.metrics.Watch(metrics.Shop{Logs: l.All, Subscriptions: a.Subscriptions(), Unsettled: a.Orders.Unsettled})
 	return nil
 }
 
-// link makes a relay for each pair of services in which one hears the other.
-func (a *App) link(ctx context.Context) error {
-	l := a.logs
-	for _, link := range []struct {
-		source, consumer *eventstore.Store
-		reactions        []eventstore.Reaction
-	}{
-		{l.Orders, l.Inventory, inventory.FromOrders},
-		{l.Orders, l.Wallet, wallet.FromOrders},
-		{l.Orders, l.Shipping, shipping.FromOrders},
-		{l.Orders, l.Invoicing, a.Invoicing.FromOrders()},
-		{l.Wallet, l.Inventory, inventory.FromWallet},
-		{l.Wallet, l.Invoicing, invoicing.FromWallet},
-		{l.Inventory, l.Orders, a.Orders.FromInventory()},
-		{l.Wallet, l.Orders, a.Orders.FromWallet()},
-		{l.Shipping, l.Orders, a.Orders.FromShipping()},
-	} {
-		relay, err := eventstore.NewRelay(ctx, link.source, link.consumer, link.reactions...)
-		if err != nil {
-			return err
-		}
-		if a.Relays = append(a.Relays, relay); link.consumer == l.Orders {
-			a.answers = append(a.answers, relay)
-		}
-	}
-	return nil
-}
-
-// work runs the relays, the read models, the deadlines and the webhooks until ctx ends.
-func (a *App) work(ctx context.Context) error {
+// Work does the background work of the services that the process runs, until ctx ends.
+func (a *App) Work(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return eventstore.RunRelays(ctx, a.logger, a.Relays...) })
-	group.Go(func() error {
-		a.Orders.RunDeadlines(ctx, a.logger, a.answers)
-		return nil
-	})
-	group.Go(func() error {
-		a.Accounts.Run(ctx)
-		return nil
-	})
-	group.Go(func() error {
-		a.Notifications.Run(ctx, a.logger)
-		return nil
-	})
-	for _, log := range a.Logs {
-		group.Go(func() error {
-			log.RunProjections(ctx)
-			return nil
-		})
+	for _, job := range a.jobs {
+		group.Go(func() error { return job(ctx) })
 	}
+	<-ctx.Done()
 	return group.Wait()
 }
 
-// Close lets go of the databases.
-func (a *App) Close() error {
+// Close lets go of the broker and the databases.
+func (a *App) Close() (err error) {
+	if a.Broker != nil {
+		err = a.Broker.Close()
+	}
 	if a.Notifications != nil {
 		a.Notifications.Close()
 	}
 	if a.Identity != nil {
 		a.Identity.Close()
 	}
-	return errors.Join(a.RateLimits.Close(), a.logs.close())
+	return errors.Join(err, a.RateLimits.Close(), a.logs.close())
 }
 
 // Version returns the release that this binary was built from.

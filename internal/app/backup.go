@@ -13,7 +13,7 @@ import (
 
 // Backup saves every database in dir as of one instant. It migrates nothing, so it can precede an upgrade.
 func Backup(ctx context.Context, databases Databases, logger *slog.Logger, dir string) (backup.Manifest, error) {
-	l, err := databases.locate(ctx, false, logger)
+	l, err := databases.locate(ctx, Layout{}, false, logger)
 	if err != nil {
 		return backup.Manifest{}, err
 	}
@@ -27,7 +27,7 @@ func Restore(ctx context.Context, databases Databases, logger *slog.Logger, dir 
 	if err != nil {
 		return err
 	}
-	l, err := databases.survey(ctx, logger)
+	l, err := databases.survey(ctx, Layout{}, logger)
 	if err != nil {
 		return err
 	}
@@ -40,6 +40,9 @@ func Restore(ctx context.Context, databases Databases, logger *slog.Logger, dir 
 		return err
 	}
 	if err := saved.Load(ctx, l.shop(logger)); err != nil {
+		return err
+	}
+	if err := l.forwardAgain(ctx); err != nil {
 		return err
 	}
 	return verify(saved.Manifest)

@@ -35,6 +35,7 @@ type Databases struct {
 // Config is all that a running shop needs. Its tags make each field a flag and a variable.
 type Config struct {
 	Databases `embed:"" group:"Databases"`
+	Layout    `embed:"" group:"Services and brokers"`
 	Public    `embed:"" group:"Accounts and rate limits"`
 
 	AdminKey   string       `placeholder:"KEY" help:"At least 24 characters. Without it, one is made at the first start and shown once."`
@@ -64,7 +65,7 @@ func (c Config) Validate() error {
 	if err := value.CheckID(c.Currency); err != nil {
 		return fmt.Errorf("currency %w", err)
 	}
-	return cmp.Or(c.check(), c.Webhooks.Validate(), c.Databases.Validate())
+	return cmp.Or(c.Public.check(), c.Layout.check(), c.Webhooks.Validate(), c.Databases.Validate(), c.checkURLs())
 }
 
 func (c Config) terms() order.Terms {

@@ -26,10 +26,10 @@ type located struct {
 	private *localpg.Server // nil unless it is used
 }
 
-// locate finds each service's database. It may create those that have no URL of their own,
+// locate finds each database that the layout needs. It may create those that have no URL of their own,
 // and otherwise requires them.
-func (d Databases) locate(ctx context.Context, create bool, logger *slog.Logger) (*located, error) {
-	l, err := d.survey(ctx, logger)
+func (d Databases) locate(ctx context.Context, layout Layout, create bool, logger *slog.Logger) (*located, error) {
+	l, err := d.survey(ctx, layout, logger)
 	if err != nil {
 		return nil, err
 	}
@@ -45,14 +45,16 @@ func (d Databases) locate(ctx context.Context, create bool, logger *slog.Logger)
 }
 
 // survey finds out where each database is or would be, and changes none.
-func (d Databases) survey(ctx context.Context, logger *slog.Logger) (_ *located, err error) {
+func (d Databases) survey(ctx context.Context, layout Layout, logger *slog.Logger) (_ *located, err error) {
 	l := &located{}
 	if l.configs, err = d.parseOwn(); err != nil {
 		return nil, err
 	}
 	var shared []string
 	for _, service := range slices.Sorted(maps.Keys(d.ByService())) {
-		if own := l.configs[service]; own == nil {
+		if !layout.needs(service) {
+			delete(l.configs, service)
+		} else if own := l.configs[service]; own == nil {
 			shared = append(shared, service)
 		} else if _, err := l.probe(ctx, own, service); err != nil {
 			return nil, fmt.Errorf("%s-database-url: %w", service, err)

@@ -56,7 +56,8 @@ func ReadModels() (names []string) {
 }
 
 type opening struct {
-	create   bool // the databases that are missing
+	create   bool   // the databases that are missing
+	layout   Layout // which says what is needed
 	logger   *slog.Logger
 	onCommit func(service string) func([]eventstore.Committed)
 }
@@ -64,24 +65,43 @@ type opening struct {
 // openLogs finds the databases, and migrates and opens their stores. The caller must close them.
 func openLogs(ctx context.Context, databases Databases, how opening) (_ *Logs, err error) {
 	l := &Logs{}
-	if l.databases, err = databases.locate(ctx, how.create, how.logger); err != nil {
+	if l.databases, err = databases.locate(ctx, how.layout, how.create, how.logger); err != nil {
 		return nil, err
 	}
 	for _, service := range l.services() {
-		config := eventstore.Config{Name: service.name, Database: l.databases.configs[service.name], Projections: service.projections, Logger: how.logger}
-		config.Visiting = !how.create
-		if how.onCommit != nil {
-			config.OnCommit = how.onCommit(service.name)
+		if !how.layout.needs(service.name) {
+			continue
 		}
-		if *service.store, err = eventstore.Open(ctx, config); err != nil {
+		if err := l.open(ctx, service, how); err != nil {
 			return nil, errors.Join(err, l.close())
 		}
-		l.All = append(l.All, inspect.Log{Store: *service.store, Aggregates: service.aggregates})
-	}
-	if err := migrations.Orders.Apply(ctx, l.Orders.DB()); err != nil {
-		return nil, errors.Join(err, l.close())
 	}
 	return l, nil
+}
+
+func (l *Logs) open(ctx context.Context, service logged, how opening) error {
+	config := eventstore.Config{Name: service.name, Database: l.databases.configs[service.name], Projections: service.projections, Logger: how.logger}
+	config.Visiting = !how.create || !how.layout.runs(service.name) && !how.layout.Listens()
+	if how.onCommit != nil {
+		config.OnCommit = how.onCommit(service.name)
+	}
+	store, err := eventstore.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	*service.store, l.All = store, append(l.All, inspect.Log{Store: store, Aggregates: service.aggregates})
+	if tables, has := plainTables[service.name]; has {
+		return tables.Apply(ctx, store.DB())
+	}
+	return nil
+}
+
+var plainTables = map[string]migrations.Set{"orders": migrations.Orders, "invoicing": migrations.Invoicing}
+
+// named returns a service's store, or nil if it is not open.
+func (l *Logs) named(service string) *eventstore.Store {
+	log, _ := l.All.Named(service)
+	return log.Store
 }
 
 // close closes the stores, and stops the private Postgres unless another process uses it.

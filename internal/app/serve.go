@@ -36,7 +36,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
 	}
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
-	group.Go(func() error { return a.work(working) })
+	group.Go(func() error { return a.Work(working) })
 	group.Go(func() error {
 		if err := server.Serve(netutil.LimitListener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
 			return err

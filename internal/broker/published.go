@@ -9,13 +9,23 @@ import (
 // Those are the events that cross services, of which none carries a personal detail.
 var Published = map[string][]eventstore.Event{
 	"orders": {
-		events.OrderSubmitted{}, events.PaymentRequested{}, events.ShipmentRequested{}, events.CancellationRequested{},
-		events.OrderCompleted{}, events.OrderFailed{}, events.ReleaseRequested{}, events.RefundRequested{},
+		events.OrderSubmitted{},
+		events.PaymentRequested{},
+		events.ShipmentRequested{},
+		events.CancellationRequested{},
+		events.OrderCompleted{},
+		events.OrderFailed{},
+		events.ReleaseRequested{},
+		events.RefundRequested{},
 	},
 	"inventory": {events.StockReserved{}, events.StockReservationFailed{}, events.StockReleased{}},
 	"wallet": {
-		events.PaymentProcessed{}, events.PaymentFailed{}, events.PaymentRefunded{}, events.PaymentVoided{},
-		events.GoodsReturned{}, events.HoldingSold{},
+		events.PaymentProcessed{},
+		events.PaymentFailed{},
+		events.PaymentRefunded{},
+		events.PaymentVoided{},
+		events.GoodsReturned{},
+		events.HoldingSold{},
 	},
 	"shipping": {events.ShipmentDispatched{}, events.ShipmentFailed{}, events.ShipmentCancelled{}},
 }

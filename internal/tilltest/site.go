@@ -109,6 +109,17 @@ func (s *Site) Exec(database string, statements ...string) (end func()) {
 func (s *Site) Settle(r *Replica) {
 	s.t.Helper()
 	r.Admin.Until("admin/orders?settled=false&limit=1", `{"items": []}`)
+	if r.Public.Get("/health").Text("checks.broker") != "" { // no checkpoint says what a broker has delivered
+		r.Admin.Until("admin/audit", `{"pending": 0}`)
+	} else {
+		drainRelays(r)
+	}
+	r.Admin.Get("admin/dead-letters").Is(200, `{"items": []}`)
+	s.Till("verify").Exits(0)
+	s.Till("audit").Exits(0).Says(`The books are right: \d+ events read, 0 orders still on their way`)
+}
+
+func drainRelays(r *Replica) {
 	for service := range r.Config.ByService() {
 		if len(r.SQL(service, `SELECT tablename FROM pg_tables WHERE tablename = 'dead_letters'`)) > 0 {
 			for _, relay := range r.SQL(service, `SELECT name FROM checkpoints`) {
@@ -116,7 +127,4 @@ func (s *Site) Settle(r *Replica) {
 			}
 		}
 	}
-	r.Admin.Get("admin/dead-letters").Is(200, `{"items": []}`)
-	s.Till("verify").Exits(0)
-	s.Till("audit").Exits(0).Says(`The books are right: \d+ events read, 0 orders still on their way`)
 }
