@@ -2,10 +2,14 @@ package stored_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/till/internal/shoptest"
+	"example.com/till/internal/tilltest"
 )
 
 const (
@@ -49,6 +53,13 @@ func (w *writer) otherCustomers() {
 	w.Admin.Post(path+"/withdrawals", `{"amount": 4}`).Is(201)
 	w.Admin.Post("admin/deposits/"+deposit+"/reverse", "").Is(201)
 	w.Admin.Delete(path).Is(204)
+}
+
+func importDeposit(t *testing.T, site *tilltest.Site) {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "deposits.csv")
+	check(t, os.WriteFile(file, []byte("customer,amount,reference\n"+buyer+",7.00,March 01\n"), 0o600))
+	site.Till("import", "deposits", file).Exits(0)
 }
 
 func (w *writer) trade() {

@@ -31,6 +31,7 @@ func TestAShopInEveryStoredFormatGoesOn(t *testing.T) {
 			receiver := shoptest.Receive(t, shoptest.Statuses())
 			redirectWebhooks(site, receiver)
 
+			importDeposit(t, site) // again, which must leave the known balance
 			shop := site.Serve()
 			for _, e := range known.Exchanges {
 				e.send(shop.Public).Is(200, string(e.Answer))

@@ -39,6 +39,7 @@ func write(t *testing.T, fixture string) {
 	for _, chapter := range []func(){w.setUp, w.otherCustomers, w.trade, w.failures, w.lateAnswers, w.incident} {
 		chapter()
 	}
+	importDeposit(t, site)
 	site.Settle(shop)
 	w.deadLetter()
 	w.openOrders(shoptest.Receive(t, shoptest.Hang))
