@@ -88,11 +88,11 @@ func TestEveryDrillGoesAsItsCardSays(t *testing.T) {
 
 	page.Click("button", "Run all 9")
 	for _, d := range drills() {
-		page.See("#"+d.Name+" .verdict :not(.busy)", "")
-		if card := "#" + d.Name; page.Text(card+" .verdict .good") == "" {
-			t.Errorf("%s", page.Text(card))
-		} else {
-			t.Log(d.Name, page.Text(card+" .verdict"))
+		card := "#" + d.Name
+		page.See(card+" .report > :nth-child(2)", "") // the setting up gets a wait of its own
+		page.See(card+" .verdict :not(.busy)", "")
+		if page.Text(card+" .verdict .good") == "" {
+			t.Error(page.Text(card))
 		}
 	}
 	page.See("#dual-write .violation", "is for an order that was never placed")
@@ -101,4 +101,7 @@ func TestEveryDrillGoesAsItsCardSays(t *testing.T) {
 	if n := len(public.Get("products?limit=1000").Each("sku")); n != 118 {
 		t.Errorf("the drills have left %d products on sale, want 118", n)
 	}
+	page.Click("#late-payment a", "See this order in the console")
+	page.Until(`location.pathname === '/console'`)
+	page.See("main", "PaymentRefunded")
 }

@@ -71,7 +71,3 @@ func get[T any](r *run, customer, path string) (answer T) {
 	r.ok(json.Unmarshal(r.must(request{method: http.MethodGet, path: "/api/v1" + path, customer: customer}), &answer))
 	return answer
 }
-
-func (r *run) admin(method, path string, body any) {
-	r.must(request{method: method, path: "/api/v1/admin" + path, body: body})
-}

@@ -34,7 +34,8 @@ func failedShipment(r *run) {
 	r.expect("The wallet while the parcel waits", credit-price, r.balance(r.name))
 
 	r.step("The warehouse reports the failure five times at once.")
-	atOnce(5, func(int) { r.admin(http.MethodPost, "/shipments/"+id+"/fail", object{"reason": "Dropped in a drill"}) })
+	failure := request{method: http.MethodPost, path: "/api/v1/admin/shipments/" + id + "/fail", body: object{"reason": "Dropped in a drill"}}
+	atOnce(5, func(int) { r.must(failure) })
 	r.expect("The order", "failed: shipment_failed", r.settled(id))
 	r.expectUndone(id)
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/till/aggregates/product"
 	"example.com/till/aggregates/value"
+	"example.com/till/aggregates/wallet"
 	"example.com/till/internal/audit"
 )
 
@@ -32,8 +33,10 @@ func (r *run) setUp(fulfilment product.Fulfilment, units value.Quantity) {
 }
 
 func (r *run) enrol(customer string) {
-	r.admin(http.MethodPut, "/customers/"+customer, object{"name": "Drill buyer"})
-	r.must(request{http.MethodPost, "/api/v1/admin/customers/" + customer + "/deposits", "", customer, object{"amount": credit, "source": "drill"}})
+	if _, _, err := r.app.Identity.PutCustomer(r.ctx, customer, "Drill buyer"); r.ok(err) {
+		_, _, err = r.app.Wallet.Deposit(r.ctx, wallet.Transfer{ID: uuid.NewString(), Customer: customer, Amount: credit, Source: "drill"}, "")
+		r.ok(err)
+	}
 }
 
 // purchase orders one unit. Its key is a UUID, and so the order's id.
