@@ -50,7 +50,7 @@ func TestActivityCountsTheOrdersOfEveryReplica(t *testing.T) {
 	}
 
 	all := shop.Admin.Get("admin/stats/activity?step=86400&limit=3").Is(200, `{"items": [{}, {}, {}]}`).Each("start")
-	equal(t, "from a start on", shop.Admin.Get("admin/stats/activity?step=86400&from="+all[1]).Each("start")[:2], all[1:])
+	equal(t, "from a start on", shop.Admin.Get("admin/stats/activity?step=86400&from=" + all[1]).Each("start")[:2], all[1:])
 	shop.Admin.Get("admin/stats/activity?step=0").Refused(422, "invalid_request", "step")
 }
 

@@ -10,8 +10,9 @@ import (
 func balance(amount string) string { return fmt.Sprintf(`{"balance": %q}`, amount) }
 
 func TestMoneyMovesOnlyOnceConfirmedAndOnceEvenIfTheAnswerIsLost(t *testing.T) {
+	t.Parallel()
 	shop := shoptest.Shared(t)
-	page, ada := open(t, shop, shoptest.AdminKey), shop.Customer("0")
+	page, ada := open(t, shop), shop.Customer("0")
 	visit(page, "customers/"+ada.ID, "Nothing held")
 	act(page, "main", "Deposit", "amount", "50")
 	page.See("dialog", "Deposit 50 CREDIT to the wallet of "+ada.ID)
@@ -47,14 +48,15 @@ func TestMoneyMovesOnlyOnceConfirmedAndOnceEvenIfTheAnswerIsLost(t *testing.T) {
 }
 
 func TestOrdersAreDispatchedReturnedCancelledAndFailed(t *testing.T) {
+	t.Parallel()
 	shop := shoptest.Shared(t)
-	page, ada, sku := open(t, shop, shoptest.AdminKey), shop.Customer("100"), shop.Product("10", "9", shoptest.Manual)
+	page, ada, sku := open(t, shop), shop.Customer("100"), shop.Product("10", "9", shoptest.Manual)
 	sent, lost, cancelled, forced := shop.Pending(ada, sku, "3"), shop.Pending(ada, sku, "1"), shop.Pending(ada, sku, "1"), shop.Pending(ada, sku, "1")
 	page.Go("#/shipments")
-	act(page, inRow(page, sent[28:]), "Dispatch", "tracking_number", "T-"+sent)
+	actOnRow(page, sent[28:], "Dispatch", "tracking_number", "T-"+sent)
 	page.Gone("dialog", "")
 	page.Gone("td", sent[28:])
-	act(page, inRow(page, lost[28:]), "Cannot send", "reason", "broken")
+	actOnRow(page, lost[28:], "Cannot send", "reason", "broken")
 	ada.Until("orders/"+lost, `{"failure": {"code": "shipment_failed"}}`)
 
 	visit(page, "orders/"+cancelled, cancelled)
@@ -75,9 +77,10 @@ func TestOrdersAreDispatchedReturnedCancelledAndFailed(t *testing.T) {
 }
 
 func TestProductsAndCustomersAreMadeButNeverOverwritten(t *testing.T) {
+	t.Parallel()
 	const attributes = `{"serial":12345678901234567891}`
 	shop := shoptest.Shared(t)
-	page, taken := open(t, shop, shoptest.AdminKey), shop.Product("1", "0")
+	page, taken := open(t, shop), shop.Product("1", "0")
 	page.Tolerate(`status of 404 .*/admin/(products|customers)/`)
 	sku := taken + "-2"
 	page.Go("#/products")
@@ -100,9 +103,10 @@ func TestProductsAndCustomersAreMadeButNeverOverwritten(t *testing.T) {
 	page.See("h1", "Noor")
 }
 
+// It runs alone, or its webhook would hear the orders of other tests.
 func TestWebhooksAreRegisteredAndDeliveriesSentAgain(t *testing.T) {
 	shop := shoptest.Shared(t)
-	page, receiver := open(t, shop, shoptest.AdminKey), shoptest.Receive(t, shoptest.Statuses())
+	page, receiver := open(t, shop), shoptest.Receive(t, shoptest.Statuses())
 	page.Go("#/webhooks")
 	act(page, "main", "New webhook", "url", receiver.URL)
 	page.See("dialog", "Signing secret")
@@ -121,10 +125,11 @@ func TestWebhooksAreRegisteredAndDeliveriesSentAgain(t *testing.T) {
 }
 
 func TestAnOperatorFindsAndMendsWhatIsWrong(t *testing.T) {
+	t.Parallel()
 	shop := shoptest.Start(t)
-	page, ada, sku := open(t, shop, shoptest.AdminKey), shop.Customer("99"), shop.Product("1", "99")
+	page, ada, sku := open(t, shop), shop.Customer("99"), shop.Product("1", "99")
 	page.Go("#/operations")
-	act(page, inRow(page, "orders-to-shipping"), "Pause")
+	actOnRow(page, "orders-to-shipping", "Pause")
 	page.See(".badge", "paused")
 	shop.SQL("wallet", `ALTER TABLE events ADD CONSTRAINT unlucky CHECK (type <> 'PaymentProcessed' OR data->>'amount' <> '13.00')`)
 	held, parked := ada.Place(sku, "1"), ada.Place(sku, "13")
@@ -151,10 +156,12 @@ func TestAnOperatorFindsAndMendsWhatIsWrong(t *testing.T) {
 	page.See("td", "ledger_balances")
 	page.Screenshot("audit")
 	page.Go("#/operations")
-	act(page, inRow(page, "ledger_balances"), "Rebuild")
+	actOnRow(page, "ledger_balances", "Rebuild")
 	ada.Until("me/wallet", balance("85.00"))
+	causeIncident(shop, ada)
 	page.Go("#/audit")
 	page.Click("button", "Run the audit")
+	act(page, "td", "Acknowledge")
 	page.See(".notice", "The books are right")
 
 	page.Tolerate(`status of 503`)
@@ -165,4 +172,14 @@ func TestAnOperatorFindsAndMendsWhatIsWrong(t *testing.T) {
 	page.Screenshot("overview-outage")
 	up()
 	page.See(".figure", "Completed\n2\n")
+}
+
+// causeIncident lets a dispatch overtake a forced failure.
+func causeIncident(shop *shoptest.Shop, customer shoptest.Customer) {
+	id := shop.Pending(customer, shop.Product("1", "1", shoptest.Manual), "1")
+	release := shop.Hold("orders-to-shipping")
+	shop.Admin.Post("admin/orders/"+id+"/fail", `{"reason": "fraud"}`).Is(200)
+	shop.Admin.Post("admin/shipments/"+id+"/dispatch", `{"tracking_number": "T"}`).Is(200)
+	release()
+	shop.UntilEvent("orders", "order-"+id, "DispatchedAfterFailure")
 }

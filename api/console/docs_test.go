@@ -11,6 +11,7 @@ import (
 )
 
 func TestTheReferenceShowsEveryRouteWithItsExampleAndSendsOne(t *testing.T) {
+	t.Parallel()
 	shop := shoptest.Shared(t)
 	page := browsertest.Open(t, shop.URL+"/docs")
 	page.See(".routes", "Place an order")

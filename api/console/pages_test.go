@@ -27,7 +27,7 @@ func views(done trade) []view {
 		{"product", "products/GEM-500", "", "rarity"},
 		{"invoices", "invoices", "No order has completed", "No. 24"},
 		{"returns", "returns", "Nothing has been returned", "-4.99"},
-		{"trial-balance", "trial-balance", "No money has moved", "-10,000.00"},
+		{"trial-balance", "trial-balance", "No money has moved", "funding:card\n-10,000.00\nWhere credit came from"},
 		{"operations", "operations", "orders-to-wallet", "house_totals"},
 		{"streams", "streams/wallet", "This log is empty", "PaymentRefunded"},
 		{"stream", "streams/wallet/wallet-ada?version=2", "", "State after version 2"},
@@ -44,8 +44,9 @@ func visit(page *browsertest.Page, address, text string) {
 }
 
 func TestEveryPageShowsTheShopAndAReadKeyNoButton(t *testing.T) {
+	t.Parallel()
 	shop := shoptest.Start(t)
-	page := open(t, shop, shoptest.AdminKey)
+	page := open(t, shop)
 	for _, v := range views(trade{}) {
 		if v.empty != "" {
 			visit(page, v.address, v.empty)
@@ -76,6 +77,7 @@ func TestEveryPageShowsTheShopAndAReadKeyNoButton(t *testing.T) {
 }
 
 func TestOnlyAValidAdminKeySignsInAndNoneStaysInTheAddress(t *testing.T) {
+	t.Parallel()
 	shop := shoptest.Shared(t)
 	page := browsertest.Open(t, shop.URL+"/console")
 	page.Tolerate(`status of 40[13] .*/api/v1/admin/`)
@@ -105,11 +107,12 @@ func TestOnlyAValidAdminKeySignsInAndNoneStaysInTheAddress(t *testing.T) {
 }
 
 func TestOrdersAreFoundByKeyboardAndStreamsRewound(t *testing.T) {
+	t.Parallel()
 	shop := shoptest.Shared(t)
 	ada, sku := shop.Customer("10"), shop.Product("3", "1")
 	bought := ada.Buy(sku, "1", `"reference": "`+ada.ID+`"`).Is(201).Text("id")
 	refused := ada.Buy(sku, "1").Is(201, `{"status": "failed"}`).Text("id")
-	page := open(t, shop, shoptest.AdminKey)
+	page := open(t, shop)
 	visit(page, "orders?customer_id="+ada.ID, refused[28:])
 	page.Fill("[name=status]", "completed")
 	page.Gone("td", refused[28:])
@@ -131,7 +134,8 @@ func TestOrdersAreFoundByKeyboardAndStreamsRewound(t *testing.T) {
 }
 
 func TestTheMapPutsABrokerBetweenTheServices(t *testing.T) {
-	page := open(t, shoptest.Shared(t), shoptest.AdminKey)
+	t.Parallel()
+	page := open(t, shoptest.Shared(t))
 	visit(page, "audit", "An audit replays")
 	page.Eval(`import('/console/pages/service-map.js').then(({serviceMap}) => document.querySelector('main').append(serviceMap(
 		['orders-to-kafka', 'broker-to-orders', 'wallet-to-kafka', 'broker-to-wallet', 'broker-to-invoicing', 'orders-to-notifications']
@@ -142,7 +146,8 @@ func TestTheMapPutsABrokerBetweenTheServices(t *testing.T) {
 }
 
 func TestAHiddenTabAsksForNothingAndAVisibleOneOnlyForWhatIsNew(t *testing.T) {
-	page := open(t, shoptest.Shared(t), shoptest.AdminKey)
+	t.Parallel()
+	page := open(t, shoptest.Shared(t))
 	page.See("main", "Needs attention")
 	// Each of the overview's two parts waits for the tab instead of polling.
 	page.Eval(`(() => {
@@ -157,6 +162,7 @@ func TestAHiddenTabAsksForNothingAndAVisibleOneOnlyForWhatIsNew(t *testing.T) {
 }
 
 func TestPagesAreServedUnderAStrictPolicyAndOutsideTheRateLimits(t *testing.T) {
+	t.Parallel()
 	shop := shoptest.Start(t, func(c *app.Config) { c.RateLimits = "on" })
 	for _, path := range []string{"/console", "/docs", "/console/dom.js"} {
 		file := shop.Public.Get(path).Is(200)

@@ -15,9 +15,9 @@ func TestMain(m *testing.M) { os.Exit(shoptest.Main(m)) }
 // markup would load a file that is not there, and so log an error, if it were ever taken for HTML.
 const markup = `<img src=x> & "é"/#?`
 
-func open(t *testing.T, shop *shoptest.Shop, key string) *browsertest.Page {
+func open(t *testing.T, shop *shoptest.Shop) *browsertest.Page {
 	t.Helper()
-	page := browsertest.Open(t, shop.URL+"/console#key="+key)
+	page := browsertest.Open(t, shop.URL+"/console#key="+shoptest.AdminKey)
 	page.See(".sidebar", "Sign out")
 	return page
 }
@@ -29,6 +29,17 @@ func scopedKey(shop *shoptest.Shop, scope string) shoptest.Reply {
 // act opens an action's dialog, fills in pairs of a field's name and its value, and submits it.
 func act(page *browsertest.Page, within, button string, fields ...string) {
 	page.Click(within+" button", button)
+	submit(page, fields)
+}
+
+// actOnRow is act for the row whose first cell has the text. It finds and clicks in one step, as a poll may redraw the table.
+func actOnRow(page *browsertest.Page, text, button string, fields ...string) {
+	page.Until(fmt.Sprintf(`!document.querySelector(':modal') && [...document.querySelectorAll('td button')]
+		.some(b => b.closest('tr').cells[0].innerText.includes(%q) && b.innerText === %q && !b.click())`, text, button))
+	submit(page, fields)
+}
+
+func submit(page *browsertest.Page, fields []string) {
 	for i := 0; i < len(fields); i += 2 {
 		page.Fill("dialog [name="+fields[i]+"]", fields[i+1])
 	}
@@ -40,12 +51,6 @@ func confirm(page *browsertest.Page, question string) {
 	page.See("dialog", question)
 	page.Click("dialog .primary", "")
 	page.Gone("dialog", "")
-}
-
-// inRow marks the table row that has the text, and returns a selector for it.
-func inRow(page *browsertest.Page, text string) string {
-	page.Until(fmt.Sprintf(`[...document.querySelectorAll('tr')].filter(row => row.classList.toggle('wanted', row.cells[0].innerText.includes(%q))).length`, text))
-	return "tr.wanted"
 }
 
 // A trade is what a shop has to show after some business.

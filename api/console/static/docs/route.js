@@ -37,6 +37,6 @@ const exampleOf = answer => Object.values(answer.content ?? {}).find(media => me
 function callers({security = [], parameters = [], 'x-scopes': scopes}) {
   if (security.length === 0) return 'Anyone.'
   if (security.length === 1) return 'A customer, with the token from logging in.'
-  const admin = scopes?.length ? `admin key, unlimited or with one of the scopes ${scopes.join(', ')}` : 'admin key that is not limited to scopes'
+  const admin = scopes?.length ? `admin key, unlimited or with the scope ${scopes.join(' or ')}` : 'admin key that is not limited to scopes'
   return parameters.some(p => p.name === 'X-Customer-Id') ? `A customer’s key or token, or an ${admin}.` : `An ${admin}.`
 }

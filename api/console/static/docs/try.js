@@ -31,7 +31,7 @@ export function tryIt({verb, url, secured, headers, takes, body}) {
   const form = h('form.stack', {onsubmit: submit},
     secured && field('key', 'Key or token', {type: 'password', value: credential, oninput: event => credential = event.target.value.trim()}),
     field('url', 'Path', {value: url, required: true, pattern: '/.*', class: 'mono'}),
-    h('div.grid', {style: {'--column': '150px'}}, takes.map(name => field(name, name, {value: name === 'Idempotency-Key' ? newKey() : headers[name]}))),
+    takes.length > 0 && h('div.grid', {style: {'--column': '150px'}}, takes.map(name => field(name, name, {value: name === 'Idempotency-Key' ? newKey() : headers[name]}))),
     body && h('label', 'Body', h('textarea.mono', {name: 'body', rows: body.split('\n').length}, body)),
     h('div.row.end', h('button.primary', `Send ${verb}`)), result)
 

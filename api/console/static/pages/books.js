@@ -2,33 +2,43 @@ import {action} from '../action.js'
 import {customerLink, orderLink} from '../address.js'
 import {path} from '../client.js'
 import {fill, h} from '../dom.js'
-import {count, plural, startOf, words} from '../format.js'
+import {amount, count, plural, startOf, words} from '../format.js'
 import {dayField, filters, heading, pagedTable} from '../layout.js'
 import {live} from '../live.js'
 import {api} from '../session.js'
 import {shop} from '../shop.js'
-import {empty, money, notice, table} from '../ui.js'
+import {card, empty, figure, money, notice, table} from '../ui.js'
 
 const meanings = {
   escrow: 'Paid for orders that have not ended', revenue: 'Earned by completed orders, less returns', buyback: 'Paid for goods sold back',
-  losses: 'Reversed deposits that had been spent', funding: 'Where credit came from', customer: 'A wallet',
+  losses: 'Reversed deposits that had been spent', funding: 'Where credit came from',
 }
 
-export const trialBalancePage = ({day}) => [
-  heading('Trial balance', {note: `Every account, in ${shop.currency}. Together they are zero.`}),
-  filters(dayField('day', 'At the start of')),
-  h('section.card', pagedTable('admin/trial-balance', [
-    ['Account', ({account}) => account.startsWith('customer:') ? ['customer:', customerLink(account.slice(9))] : h('strong', account)],
-    ['Holds', ({account}) => h('small', meanings[account.split(':')[0]])],
-    ['Balance', a => money(a.balance), 'number'],
-  ], {query: {at: day && startOf(day)}, limit: 100, none: 'No money has moved yet.'})),
-]
+export function trialBalancePage({day}) {
+  const at = day && startOf(day)
+  return [
+    heading('Trial balance', {note: `In ${shop.currency}. All accounts together are zero.`, tools: filters(dayField('day', 'At the start of'))}),
+    live(() => house(at), accounts => h('div.figures', accounts.map(a => figure(a.account, amount(a.balance), meanings[a.account.split(':')[0]])))),
+    card('All accounts', pagedTable('admin/trial-balance', [
+      ['Account', ({account}) => isWallet(account) ? ['customer:', customerLink(account.replace('customer:', ''))] : h('strong', account)],
+      ['Balance', a => money(a.balance), 'number'],
+    ], {query: {at}, none: 'No money has moved yet.'})),
+  ]
+}
+
+const isWallet = account => account.startsWith('customer:')
+
+// Accounts are listed by name, so the house has buyback before all the wallets and the rest after them.
+async function house(at) {
+  const pages = await Promise.all([{limit: 1}, {after: btoa('customer;')}].map(query => api.get('admin/trial-balance', {query: {at, ...query}})))
+  return [...pages[0].items.filter(a => a.account === 'buyback'), ...pages[1].items]
+}
 
 // An audit reads every log whole, so it runs only when asked.
 export function auditPage() {
   const result = h('section.card', empty('An audit replays every log and checks money, stock, invoices and read models against each other.'))
   const run = () => fill(result, live(() => api.get('admin/audit'), report))
-  return [heading('Audit', {note: 'On a large shop it takes minutes. Checkout goes on meanwhile.', tools: h('button.primary', {onclick: run}, 'Run the audit')}), result]
+  return [heading('Audit', {note: 'It reads every log, so a large shop takes a while. Checkout goes on meanwhile.', tools: h('button.primary', {onclick: run}, 'Run the audit')}), result]
 }
 
 const report = ({ok, violations, total, pending, events}) => [
