@@ -32,16 +32,17 @@ type Intake struct {
 	relays   map[string]*Relay // by source; they are never run
 	strays   *Relay            // whose dead letters are the messages that are no events
 
-	mu       sync.Mutex
-	busy     bool      // with a delivery that has yet to succeed
-	lastWork time.Time // the end of the last one
-	reached  time.Time // its oldest event
-	behindAt time.Time // as last stored
+	mu        sync.Mutex
+	connected bool      // to the sender
+	busy      bool      // with a delivery that has yet to succeed
+	lastWork  time.Time // the end of the last one
+	reached   time.Time // its oldest event
+	behindAt  time.Time // as last stored
 }
 
 // NewIntake registers the intake "via-to-consumer", and a relay for each source that has reactions.
 func NewIntake(ctx context.Context, via string, consumer *Store, reactions map[string][]Reaction) (_ *Intake, err error) {
-	in := &Intake{consumer: consumer, relays: map[string]*Relay{}, lastWork: time.Now()}
+	in := &Intake{consumer: consumer, relays: map[string]*Relay{}}
 	for source := range reactions {
 		if in.relays[source], err = in.register(ctx, source, reactions[source]); err != nil {
 			return nil, err
@@ -63,6 +64,13 @@ func (in *Intake) register(ctx context.Context, source string, reactions []React
 // their dead letters and be drained, and nothing else.
 func (in *Intake) Relays() []*Relay {
 	return slices.SortedFunc(maps.Values(in.relays), func(a, b *Relay) int { return cmp.Compare(a.name, b.name) })
+}
+
+// SetConnected says whether the sender can reach the intake. Silence means nothing while it cannot.
+func (in *Intake) SetConnected(connected bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.connected, in.lastWork = connected, time.Now()
 }
 
 // Hears reports whether there is a reaction to the source's events of that type.
@@ -143,7 +151,7 @@ func (in *Intake) begin(ctx context.Context, oldest time.Time) error {
 func (in *Intake) drain(ctx context.Context) error {
 	for start := time.Now(); ; {
 		in.mu.Lock()
-		drained := in.reached.After(start) || !in.busy && time.Since(in.lastWork) > quietFor && time.Since(start) > transitTime
+		drained := in.reached.After(start) || in.connected && !in.busy && time.Since(in.lastWork) > quietFor && time.Since(start) > transitTime
 		in.mu.Unlock()
 		if drained || !sleep(ctx, drainInterval) {
 			return ctx.Err()

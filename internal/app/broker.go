@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"net/url"
 	"slices"
+	"strings"
 
 	"example.com/till/eventstore"
 	"example.com/till/internal/broker"
@@ -50,6 +52,11 @@ func (l Layout) outlet() string {
 	name := l.broker()
 	if cmp.Or(l.BrokerNamespace, defaultNamespace) != defaultNamespace {
 		name += "-" + l.BrokerNamespace
+	}
+	if address, query, _ := strings.Cut(l.BrokerURL, "?"); strings.HasPrefix(address, "kafka") {
+		if options, _ := url.ParseQuery(query); options.Get("prefix") != "" { // which names other topics
+			name += "-" + options.Get("prefix")
+		}
 	}
 	if !l.overBroker() {
 		name += ".export"

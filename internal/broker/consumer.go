@@ -9,11 +9,16 @@ import (
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
+	"golang.org/x/sync/semaphore"
 
 	"example.com/till/eventstore"
 )
 
-const retryEvery = 250 * time.Millisecond
+const (
+	retryEvery = 250 * time.Millisecond
+	// Of the messages that are decoded and not yet committed, which take several times their size.
+	maxDecodedBytes = 8 << 20
+)
 
 var errCutOff = errors.New("the broker has ended the subscription")
 
@@ -81,8 +86,10 @@ func (c *Consumer) consume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	arrivals := make(chan arrival, Window)
-	reading.Go(func() { c.readAll(ctx, messages, arrivals) })
+	c.SetConnected(true)
+	defer c.SetConnected(false)
+	arrivals, room := make(chan arrival, Window), semaphore.NewWeighted(maxDecodedBytes)
+	reading.Go(func() { c.readAll(ctx, messages, arrivals, room) })
 	for first := range arrivals {
 		batch := []arrival{first}
 		for range len(arrivals) {
@@ -91,14 +98,20 @@ func (c *Consumer) consume(ctx context.Context) error {
 		if !c.settle(ctx, batch) {
 			break
 		}
+		for _, a := range batch {
+			room.Release(weigh(a.Message))
+		}
 	}
 	return errCutOff
 }
 
 // readAll decodes the next batch while the last is being committed.
-func (c *Consumer) readAll(ctx context.Context, messages <-chan *message.Message, arrivals chan<- arrival) {
+func (c *Consumer) readAll(ctx context.Context, messages <-chan *message.Message, arrivals chan<- arrival, room *semaphore.Weighted) {
 	defer close(arrivals)
 	for msg := range messages {
+		if room.Acquire(ctx, weigh(msg)) != nil {
+			return
+		}
 		event, err := c.read(msg)
 		select {
 		case arrivals <- arrival{msg, event, err}:
@@ -107,6 +120,8 @@ func (c *Consumer) readAll(ctx context.Context, messages <-chan *message.Message
 		}
 	}
 }
+
+func weigh(msg *message.Message) int64 { return min(int64(len(msg.Payload)), maxDecodedBytes) }
 
 // read takes a panic for an unreadable message, which would otherwise come back after every restart.
 func (c *Consumer) read(msg *message.Message) (event Event, err error) {

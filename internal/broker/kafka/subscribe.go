@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
@@ -53,7 +54,10 @@ func (t *transport) join(ctx, membership context.Context, consumer string) (*kgo
 	if err := t.producers.Lend(ctx, t.prepare); err != nil {
 		return nil, err
 	}
-	return t.client(
+	assigned := make(chan struct{})
+	announce := sync.OnceFunc(func() { close(assigned) })
+	member, err := t.client(
+		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { announce() }),
 		kgo.WithContext(membership),
 		kgo.ConsumerGroup(t.prefix+t.config.Namespace+"."+consumer),
 		kgo.ConsumeTopics(t.topics(func(eventType string) bool { return wire.Hears(t.config.Routes, consumer, eventType) })...),
@@ -66,6 +70,14 @@ func (t *transport) join(ctx, membership context.Context, consumer string) (*kgo
 		kgo.HeartbeatInterval(heartbeatEvery),
 		kgo.SessionTimeout(sessionTimeout),
 	)
+	if err == nil { // until the group has taken the member in, its silence would pass for an empty backlog
+		select {
+		case <-assigned:
+		case <-time.After(2 * sessionTimeout):
+		case <-ctx.Done():
+		}
+	}
+	return member, err
 }
 
 // deliver keeps up to a window of messages handed out, until ctx ends or a fetch fails.
