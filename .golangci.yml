@@ -97,6 +97,10 @@ linters:
             - example.com/till/migrations
           deny:
             - { pkg: example.com/till/, desc: the store knows no business }
+        outside-services:
+          files: ["${base-path}/examples/shipping/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/rabbitmq/amqp091-go]
         events:
           files: ["${base-path}/aggregates/events/**", "${base-path}/aggregates/value/**", "!$test"]
           list-mode: lax

@@ -10,11 +10,14 @@ import (
 type auditCommand struct {
 	JSON bool `env:"-" help:"Print the report as JSON."`
 
+	OutsideShipping bool `help:"A service of yours ships, so its answers are not in the log of shipping."`
+
 	app.Databases `embed:"" group:"Databases"`
 }
 
 func (c *auditCommand) Run(ctx context.Context, t terminal) error {
 	return app.Attach(ctx, c.Databases, t.logger, func(logs *app.Logs) error {
+		logs.OutsideShipping = c.OutsideShipping
 		report, err := logs.Audit(ctx)
 		switch {
 		case err != nil:

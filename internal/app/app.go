@@ -110,6 +110,7 @@ func (a *App) openGateway(ctx context.Context) (err error) {
 	}
 	a.Inventory, a.Wallet, a.Shipping = inventory.New(l.Inventory), wallet.New(l.Wallet), shipping.New(l.Shipping)
 	a.Invoicing, a.Catalog = invoicing.New(l.Invoicing, config.Currency), catalog.New(l.Catalog)
+	l.OutsideShipping = config.OutsideShipping
 	a.Logs, a.Audit, a.Metrics = l.All, l.Audit, a.metrics.Handler()
 	a.Version, a.Currency, a.OrderLimit = Version(), config.Currency, config.OrderLimit
 	if a.Identity, err = identity.Open(ctx, l.databases.configs["identity"], config.AdminKey); err != nil {

@@ -96,7 +96,7 @@ func (a *App) consume(ctx context.Context) error {
 		heard[link.consumer][link.source] = link.reactions
 	}
 	for _, service := range slices.Sorted(maps.Keys(heard)) {
-		if !a.keeps(service) {
+		if !a.keeps(service) || service == "shipping" && a.config.OutsideShipping {
 			continue
 		}
 		consumer, err := broker.NewConsumer(ctx, a.Broker, a.logs.named(service), heard[service], a.logger)

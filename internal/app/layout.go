@@ -24,6 +24,7 @@ type Layout struct {
 	PublishTo       string   `placeholder:"NAME" help:"rabbitmq or kafka, to send it the events for other systems while the transport is postgres."`
 	BrokerURL       string   `placeholder:"URL" help:"amqp://user:password@host:5672/vhost or kafka://host:9092."`
 	BrokerNamespace string   `placeholder:"NAME" help:"The namespace of the messages' types (Till.Contracts)."`
+	OutsideShipping bool     `help:"A service of yours answers the requests to ship, over the broker."`
 }
 
 // everything returns the names that Services can hold, beside "all".
@@ -82,6 +83,8 @@ func (l Layout) check() error {
 		return fmt.Errorf("publish-to must be rabbitmq or kafka, not %q", l.PublishTo)
 	case l.PublishTo != "" && l.overBroker():
 		return fmt.Errorf("publish-to goes with the transport postgres; %s gets all events as it is", l.Transport)
+	case l.OutsideShipping && !l.overBroker():
+		return errors.New("outside-shipping needs the transport rabbitmq or kafka")
 	case l.broker() == "" && l.BrokerURL != "":
 		return errors.New("broker-url needs transport or publish-to, to say what the broker is for")
 	case l.broker() == "":

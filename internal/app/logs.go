@@ -21,6 +21,9 @@ import (
 
 // Logs are the services' stores, without the services.
 type Logs struct {
+	// OutsideShipping tells the audit of that setting.
+	OutsideShipping bool
+
 	Orders, Inventory, Wallet, Shipping, Invoicing, Catalog *eventstore.Store
 
 	All       inspect.Logs
@@ -126,6 +129,7 @@ func (l *Logs) Audit(ctx context.Context) (audit.Report, error) {
 	return audit.Run(ctx, audit.Databases{
 		Orders: l.Orders.DB(), Inventory: l.Inventory.DB(), Wallet: l.Wallet.DB(),
 		Shipping: l.Shipping.DB(), Invoicing: l.Invoicing.DB(), Catalog: l.Catalog.DB(),
+		OutsideShipping: l.OutsideShipping,
 	})
 }
 

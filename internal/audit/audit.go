@@ -15,6 +15,8 @@ import (
 // Databases are those of the services that keep a log.
 type Databases struct {
 	Orders, Inventory, Wallet, Shipping, Invoicing, Catalog *pgxpool.Pool
+	// OutsideShipping says that another system ships, whose answers are in no log but that of orders.
+	OutsideShipping bool
 }
 
 const (
@@ -35,6 +37,8 @@ type auditor struct {
 	cuts   map[string]*cut
 	moves  map[string]*moves
 
+	outsideShipping bool
+
 	// What the wallets' entries have left in escrow, and what the payments say should be there.
 	escrow, openCharges sum
 }
@@ -43,7 +47,7 @@ type auditor struct {
 // a database could not be read; whatever is wrong inside one is in the report.
 func Run(ctx context.Context, d Databases) (Report, error) {
 	a := &auditor{
-		findings: newFindings(), seed: maphash.MakeSeed(),
+		findings: newFindings(), seed: maphash.MakeSeed(), outsideShipping: d.OutsideShipping,
 		models: map[string]*model{}, cuts: map[string]*cut{}, moves: map[string]*moves{},
 		pools: map[string]*pgxpool.Pool{
 			orders: d.Orders, inventory: d.Inventory, wallet: d.Wallet, shipping: d.Shipping, invoicing: d.Invoicing, catalog: d.Catalog,

@@ -18,6 +18,7 @@ func (a *auditor) checkOrder(t *trail) {
 		a.checkTerms(t, e)
 	}
 	a.checkDispatch(t)
+	a.checkOutsideShipping(t)
 	a.checkReturns(t)
 }
 
@@ -48,7 +49,7 @@ func (a *auditor) checkUnique(t *trail, e *event) {
 func (a *auditor) checkLinks(t *trail, e *event) {
 	for _, cause := range causes[e.name] {
 		switch {
-		case !cause.broken(t):
+		case !cause.broken(t), !a.sees(cause.service):
 		case a.outran(e, cause.service):
 			t.pending = true
 		default:
@@ -56,7 +57,7 @@ func (a *auditor) checkLinks(t *trail, e *event) {
 		}
 	}
 	for _, effect := range effects[e.name] {
-		if effect.broken(t) {
+		if effect.broken(t) && a.sees(effect.service) {
 			a.miss(t, e, effect)
 		}
 	}
