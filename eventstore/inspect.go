@@ -72,11 +72,8 @@ func (a *Aggregate[S]) Owns(stream string) bool { return strings.HasPrefix(strea
 // StateAt returns the state after the stream's events up to a version, and how many those are.
 func (a *Aggregate[S]) StateAt(ctx context.Context, store *Store, stream string, version int64) (any, int64, error) {
 	s := newSlot(a, stream)
-	if err := loadSnapshots(ctx, store.pool, []*slot{s}); err != nil {
+	if err := loadSnapshotUpTo(ctx, store.pool, s, version); err != nil {
 		return nil, 0, err
-	}
-	if s.version > version {
-		s = newSlot(a, stream)
 	}
 	for s.version < version && s.err == nil {
 		records, err := store.ReadStream(ctx, stream, s.version, int(min(version-s.version, maxPageSpan)))

@@ -1,6 +1,7 @@
 package eventstore_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -112,4 +113,20 @@ func TestADatabaseHoldsOneLog(t *testing.T) {
 	open(t, url)
 	_, err := eventstore.Open(t.Context(), configure(t, url, named("books")))
 	says(t, err, "holds the bank log")
+}
+
+func TestALongStreamsPastStartsFromAKeptSnapshot(t *testing.T) {
+	t.Parallel()
+	store := open(t, pgtest.Database(t))
+	snapshotted := *accounts
+	snapshotted.Snapshot = 1
+	for range 3 {
+		do(t, store, appendTo(&snapshotted, "ann", slices.Repeat(events(Deposited{"ann", 1, ""}), 3000)...))
+	}
+	execute(t, store, `UPDATE past_snapshots SET state = '{"Balance": -3000}' WHERE version = 3000`) // to show where a fold starts
+	for version, want := range map[int64]int{2999: 2999, 3000: -3000, 8999: 2999, 9000: 9000} {
+		state, _, err := snapshotted.StateAt(t.Context(), store, "account-ann", version)
+		check(t, err)
+		equal(t, state, any(Account{want}))
+	}
 }

@@ -58,13 +58,33 @@ func loadSnapshots(ctx context.Context, db querier, slots []*slot) error {
 	var version int64
 	var data []byte
 	_, err := pgx.ForEachRow(rows, []any{&n, &version, &revision, &data}, func() error {
-		// A snapshot is only a cache: one that does not fit is passed over.
-		if s := long[n-1]; revision == s.folder.revision() {
-			if state, err := s.folder.restore(data); err == nil {
-				s.state, s.version, s.weight = state, version, slotWeight+2*len(data)
-			}
-		}
+		long[n-1].startFrom(version, revision, data)
 		return nil
 	})
 	return err
+}
+
+// loadSnapshotUpTo starts a new slot from the latest snapshot that is not past a version.
+func loadSnapshotUpTo(ctx context.Context, db querier, s *slot, most int64) error {
+	rows, _ := db.Query(ctx, `
+		SELECT version, revision, state FROM (TABLE snapshots UNION ALL TABLE past_snapshots) kept
+		WHERE stream = $1 AND version <= $2 ORDER BY version DESC LIMIT 1`, s.stream, most)
+	var revision int
+	var version int64
+	var data []byte
+	_, err := pgx.ForEachRow(rows, []any{&version, &revision, &data}, func() error {
+		s.startFrom(version, revision, data)
+		return nil
+	})
+	return err
+}
+
+// startFrom passes over a snapshot that does not fit, since it is only a cache.
+func (s *slot) startFrom(version int64, revision int, snapshot []byte) {
+	if revision != s.folder.revision() {
+		return
+	}
+	if state, err := s.folder.restore(snapshot); err == nil {
+		s.state, s.version, s.weight = state, version, slotWeight+2*len(snapshot)
+	}
 }

@@ -14,8 +14,10 @@ export function stateOf(subscription) {
 export function attention(subscriptions, unsettled) {
   const items = [...outages(subscriptions), ...subscriptions.flatMap(ofSubscription), ...ofOrders(unsettled)].filter(Boolean)
   const urgent = items.some(([tone]) => tone !== 'busy')
+  const calm = subscriptions.some(s => s.source === 'broker')
+    ? 'No order is late. Only the broker knows what waits in its queues.' : 'Every relay is current and no order is late.'
   return h('div.attention',
-    !urgent && h('div.notice.good', h('strong', 'All is well'), h('small', 'Every relay is current and no order is late.')),
+    !urgent && h('div.notice.good', h('strong', 'All is well'), h('small', calm)),
     ['bad', 'warn', 'busy'].map(level => items.filter(([tone]) => tone === level).map(([tone, href, title, detail]) =>
       h('a.notice', {class: tone, href, 'data-key': href + title.replace(/[\d,]/g, '')}, h('strong', title), h('small', detail)))))
 }

@@ -27,9 +27,12 @@ async function load() {
 
 const known = value => s => s.unreachable ? '–' : value(s)
 
+// What waits in a broker is known only to the broker.
+const measured = value => known(s => s.source === 'broker' ? '–' : value(s))
+
 const progress = [
-  ['Position', known(s => count(s.position)), 'number'],
-  ['Waiting', known(s => [s.lag > 0 && h('small', `for ${duration(s.oldest_age_seconds)} · `), count(s.lag)]), 'number'],
+  ['Position', measured(s => count(s.position)), 'number'],
+  ['Waiting', measured(s => [s.lag > 0 && h('small', `for ${duration(s.oldest_age_seconds)} · `), count(s.lag)]), 'number'],
 ]
 
 const relays = all => table([
