@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"flag"
 	"fmt"
 	"testing"
 
@@ -8,6 +9,8 @@ import (
 	"example.com/till/internal/broker/rabbitmq/rabbitmqtest"
 	"example.com/till/internal/shoptest"
 )
+
+var brokerOrders = flag.Int("broker-orders", 20_000, "how many orders BenchmarkBrokers places over each transport")
 
 // BenchmarkBrokers places orders over each transport, in one process and in six. Each order waits for its end.
 func BenchmarkBrokers(b *testing.B) {
@@ -37,10 +40,10 @@ func overTransport(b *testing.B, shop *Shop, apart, flags []string) {
 	for _, service := range apart {
 		shop.Start(append([]string{"serve", "--services", service}, flags...)...)
 	}
-	m := shop.Open(server, 1000, 1000)
-	Load(2000, inFlight, m.buyAny, server)
+	m := shop.Open(server, 100, 100)
+	Load(*brokerOrders/10, inFlight, m.buyAny, server)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(Load(20_000, inFlight, m.buyAny, server).Rate(), "orders/s")
-	b.ReportMetric(Load(100, 1, m.buyAny, server).Quantile(0.5).Seconds()*1000, "ms/order-alone")
+	b.ReportMetric(Load(*brokerOrders, inFlight, m.buyAny, server).Rate(), "orders/s")
+	b.ReportMetric(Load(30, 1, m.buyAny, server).Quantile(0.5).Seconds()*1000, "ms/order-alone")
 	shoptest.Dial(b, "http://"+server.Address).WithKey(AdminKey).Until("admin/audit", `{"ok": true, "pending": 0}`)
 }
