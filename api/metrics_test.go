@@ -21,14 +21,16 @@ func hasMetrics(t *testing.T, admin shoptest.Client, lines ...string) (scraped s
 	return scraped
 }
 
-// documentedMetrics returns the names in the manual and the alerts.
+// documentedMetrics returns the names in the manual's table and in the alerts' expressions.
 func documentedMetrics(t *testing.T) (names []string) {
 	for _, file := range []string{"../docs/alerts.yml", "../docs/operations.md"} {
 		text, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
-		names = append(names, regexp.MustCompile(`\btill_[a-z_]+`).FindAllString(string(text), -1)...)
+		for _, line := range regexp.MustCompile("(?m)^(\\| `till_| +expr:).*").FindAllString(string(text), -1) {
+			names = append(names, regexp.MustCompile(`\btill_[a-z_]+`).FindAllString(line, -1)...)
+		}
 	}
 	return names
 }

@@ -28,6 +28,9 @@ type Activity struct {
 // Estimated reports whether the figures come from a sample.
 func (a Activity) Estimated() bool { return a.stride > 1 }
 
+// Samples that lie further apart than denseUpTo events share no pages, and so cost sparseCost times as much.
+const denseUpTo, sparseCost = 5, 5
+
 // OrderActivity describes the intervals between consecutive times. It reads the log itself, so checkout keeps
 // no table for it. To cost the same at any rate of orders, it samples where they hold more events than budget.
 func OrderActivity(ctx context.Context, store *eventstore.Store, bounds []time.Time, budget int64) ([]Activity, error) {
@@ -40,6 +43,9 @@ func OrderActivity(ctx context.Context, store *eventstore.Store, bounds []time.T
 	}
 	if err != nil {
 		return nil, err
+	}
+	if after-all[0].span.After > denseUpTo*budget {
+		budget /= sparseCost
 	}
 	shareOut(budget, all)
 	return all, tally(ctx, store, all)

@@ -23,7 +23,7 @@ var OrderStatus = &eventstore.Projection{
 		CREATE INDEX ON order_status (position);
 		CREATE INDEX ON order_status (customer_id, position);
 		CREATE INDEX ON order_status (status, position) WHERE status <> 'completed';
-		CREATE INDEX ON order_status (position) WHERE NOT settled;
+		CREATE INDEX ON order_status (position) INCLUDE (status, placed_at) WHERE NOT settled;
 		CREATE INDEX ON order_status (position) WHERE NOT settled AND status = 'failed';
 		CREATE INDEX ON order_status (customer_id, position) WHERE status = 'failed';
 		CREATE INDEX ON order_status (deadline) WHERE deadline IS NOT NULL`,

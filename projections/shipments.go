@@ -64,13 +64,17 @@ func writeShipments(queue *pgx.Batch, rows []shipmentRow, isManual, onConflict s
 // ShipmentsIn lists the orders of shipments with a status, or of all, oldest first.
 func ShipmentsIn(ctx context.Context, store *eventstore.Store, status shipment.Status, after int64, limit int) ([]Ref, error) {
 	var where database.Where
-	where.And(`position > ?`, after)
-	if status == shipment.Dispatched {
-		where.And(`status = 'dispatched'`)
-	} else if status != "" {
-		where.And(`status = ? AND manual`, string(status))
+	orderBy := "position"
+	switch status {
+	case "":
+		where.And(`position > ?`, after)
+	case shipment.Dispatched:
+		where.And(`position > ? AND status = 'dispatched'`, after)
+	default: // as a range, whose order only the index by status has; with "=" a plan may search all shipments for a rare one
+		where.And(`manual AND (status, position) > (?, ?) AND status <= ?`, string(status), after, string(status))
+		orderBy = "status, position"
 	}
-	return page[Ref](ctx, store, Shipments, `SELECT order_id::text, position FROM shipments`, &where, "position", limit)
+	return page[Ref](ctx, store, Shipments, `SELECT order_id::text, position FROM shipments`, &where, orderBy, limit)
 }
 
 // TrackedOrder returns the newest order whose manual shipment has the tracking number, or "".

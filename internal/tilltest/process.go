@@ -137,8 +137,22 @@ func (p *Process) Kill() {
 	<-p.ended
 }
 
-// Freeze sends SIGSTOP.
-func (p *Process) Freeze() { p.Signal(syscall.SIGSTOP) }
+// Freeze sends SIGSTOP. Threads may run on for a moment, so on Linux it waits until none does.
+func (p *Process) Freeze() {
+	p.t.Helper()
+	p.Signal(syscall.SIGSTOP)
+	shoptest.Eventually(p.t, func() error {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", p.cmd.Process.Pid))
+		for _, thread := range threads {
+			if status, _ := os.ReadFile(thread); running.Match(status) {
+				return fmt.Errorf("%s still runs", thread)
+			}
+		}
+		return nil
+	})
+}
+
+var running = regexp.MustCompile(`State:\s+[RSD]`)
 
 // Thaw sends SIGCONT.
 func (p *Process) Thaw() { p.Signal(syscall.SIGCONT) }
