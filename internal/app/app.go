@@ -109,7 +109,7 @@ func (a *App) openGateway(ctx context.Context) (err error) {
 		return nil
 	}
 	a.Inventory, a.Wallet, a.Shipping = inventory.New(l.Inventory), wallet.New(l.Wallet), shipping.New(l.Shipping)
-	a.Invoicing, a.Catalog = invoicing.New(l.Invoicing, config.Currency), catalog.New(l.Catalog)
+	a.Invoicing, a.Catalog = invoicing.New(l.Invoicing), catalog.New(l.Catalog)
 	l.OutsideShipping = config.OutsideShipping
 	a.Logs, a.Audit, a.Metrics = l.All, l.Audit, a.metrics.Handler()
 	a.Version, a.Currency, a.OrderLimit = Version(), config.Currency, config.OrderLimit

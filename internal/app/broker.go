@@ -15,6 +15,7 @@ import (
 	"example.com/till/internal/broker/kafka"
 	"example.com/till/internal/broker/rabbitmq"
 	"example.com/till/internal/database"
+	"example.com/till/internal/links"
 )
 
 var brokers = map[string]broker.Opener{"rabbitmq": rabbitmq.Open, "kafka": kafka.Open}
@@ -41,8 +42,8 @@ func (l Layout) checkBroker() error {
 
 // Routes returns what each service hears from each other.
 func Routes() []broker.Route {
-	return database.Column(links(Config{}), func(k *link) broker.Route {
-		return broker.Route{Source: k.source, Consumer: k.consumer, Types: database.Column(k.reactions, (*eventstore.Reaction).EventType)}
+	return database.Column(Config{}.links(), func(k *links.Link) broker.Route {
+		return broker.Route{Source: k.Source, Consumer: k.Consumer, Types: database.Column(k.Reactions, (*eventstore.Reaction).EventType)}
 	})
 }
 
@@ -89,11 +90,11 @@ func (a *App) forward(ctx context.Context) (err error) {
 // consume makes a consumer for each service that hears another.
 func (a *App) consume(ctx context.Context) error {
 	heard := map[string]map[string][]eventstore.Reaction{}
-	for _, link := range links(a.config) {
-		if heard[link.consumer] == nil {
-			heard[link.consumer] = map[string][]eventstore.Reaction{}
+	for _, link := range a.config.links() {
+		if heard[link.Consumer] == nil {
+			heard[link.Consumer] = map[string][]eventstore.Reaction{}
 		}
-		heard[link.consumer][link.source] = link.reactions
+		heard[link.Consumer][link.Source] = link.Reactions
 	}
 	for _, service := range slices.Sorted(maps.Keys(heard)) {
 		if !a.keeps(service) || service == "shipping" && a.config.OutsideShipping {

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"example.com/till/internal/links"
 )
 
 const (
@@ -66,7 +68,7 @@ func (l Layout) needs(database string) bool {
 	case l.runs(database), l.runs("notifications") && (database == "orders" || database == "shipping"):
 		return true
 	}
-	return !l.overBroker() && slices.ContainsFunc(links(Config{}), func(k link) bool { return k.source == database && l.runs(k.consumer) })
+	return !l.overBroker() && slices.ContainsFunc(Config{}.links(), func(k links.Link) bool { return k.Source == database && l.runs(k.Consumer) })
 }
 
 // check names the first setting that is wrong.

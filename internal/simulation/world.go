@@ -11,11 +11,8 @@ import (
 
 	"example.com/till/aggregates/refusal"
 	"example.com/till/eventstore"
-	"example.com/till/services/inventory"
-	"example.com/till/services/invoicing"
+	"example.com/till/internal/links"
 	"example.com/till/services/orders"
-	"example.com/till/services/shipping"
-	"example.com/till/services/wallet"
 )
 
 type service int
@@ -29,27 +26,13 @@ const (
 	services
 )
 
-func (s service) String() string {
-	return [...]string{"orders", "inventory", "wallet", "shipping", "invoicing"}[s]
-}
+var serviceNames = [services]string{"orders", "inventory", "wallet", "shipping", "invoicing"}
 
-type route struct {
-	to        service
-	reactions []eventstore.Reaction
-}
+func (s service) String() string { return serviceNames[s] }
 
-// routes are the relays of internal/app, by their source.
-var routes = [services][]route{
-	atOrders: {
-		{atInventory, inventory.FromOrders},
-		{atWallet, wallet.FromOrders},
-		{atShipping, shipping.FromOrders},
-		{atInvoicing, invoicing.New(nil, "CREDIT").FromOrders()},
-	},
-	atInventory: {{atOrders, saga(nil).FromInventory()}},
-	atWallet:    {{atOrders, saga(nil).FromWallet()}, {atInventory, inventory.FromWallet}, {atInvoicing, invoicing.FromWallet}},
-	atShipping:  {{atOrders, saga(nil).FromShipping()}},
-}
+func serviceNamed(name string) service { return service(slices.Index(serviceNames[:], name)) }
+
+var shopLinks = links.All(terms, "CREDIT")
 
 func saga(log eventstore.Doer) orders.Commands { return orders.Commands{Log: log, Terms: terms} }
 
@@ -129,10 +112,13 @@ func (w *world) take(a action) *step {
 }
 
 func (w *world) send(from service, fact eventstore.Fact) {
-	for _, route := range routes[from] {
-		for _, reaction := range route.reactions {
+	for _, link := range shopLinks {
+		if link.Source != from.String() {
+			continue
+		}
+		for _, reaction := range link.Reactions {
 			if command := reaction.To(fact.Event); command != nil {
-				w.messages = append(w.messages, message{to: route.to, fact: fact, reaction: command})
+				w.messages = append(w.messages, message{to: serviceNamed(link.Consumer), fact: fact, reaction: command})
 			}
 		}
 	}

@@ -26,28 +26,27 @@ var Aggregates = []eventstore.AnyAggregate{Invoices, Counters}
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.Invoices}
 
-// A Service issues invoices in the shop's currency.
-type Service struct {
-	store    *eventstore.Store
-	currency string
-}
+// A Service answers for the invoices and credit notes that the reactions have issued.
+type Service struct{ store *eventstore.Store }
 
 // New returns the service on its store.
-func New(store *eventstore.Store, currency string) *Service { return &Service{store, currency} }
+func New(store *eventstore.Store) *Service { return &Service{store} }
 
-// FromOrders is what invoicing hears from orders.
-func (s *Service) FromOrders() []eventstore.Reaction {
-	return []eventstore.Reaction{eventstore.On(s.issue)} // OrderCompleted
+// FromOrders is what invoicing hears from orders. It bills in the given currency.
+func FromOrders(currency string) []eventstore.Reaction {
+	return []eventstore.Reaction{
+		eventstore.On(func(tx *eventstore.Tx, e events.OrderCompleted) eventstore.Decide { return issue(tx, e, currency) }),
+	}
 }
 
 // FromWallet is what invoicing hears from the wallet.
 var FromWallet = []eventstore.Reaction{eventstore.On(credit)} // GoodsReturned
 
 // issue bills an order, and then credits the returns that have overtaken its completion.
-func (s *Service) issue(tx *eventstore.Tx, e events.OrderCompleted) eventstore.Decide {
+func issue(tx *eventstore.Tx, e events.OrderCompleted, currency string) eventstore.Decide {
 	bill, series, notes := Invoices.Load(tx, e.Order), Counters.Load(tx, invoices), Counters.Load(tx, creditNotes)
 	return func() error {
-		issued, taken := bill.State().Issue(e, series.State(), s.currency, tx.Now())
+		issued, taken := bill.State().Issue(e, series.State(), currency, tx.Now())
 		bill.Append(issued...)
 		series.Append(taken...)
 		for _, returned := range bill.State().Waiting {
