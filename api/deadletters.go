@@ -21,17 +21,17 @@ func (g *gateway) deadLetterRoutes() {
 	route(admin, "POST /dead-letters/{id}/discard", "Discard a dead letter; refused for an event, since its order would never settle", g.discardDeadLetter, 204)
 }
 
-// A letterID is "relay.number", since each database numbers its own dead letters.
+// A letterID is "letterbox.number", since each database numbers its own dead letters.
 type letterID struct {
-	relay  string
+	box    string
 	number int64
 }
 
-func (l letterID) String() string { return l.relay + "." + strconv.FormatInt(l.number, 10) }
+func (l letterID) String() string { return l.box + "." + strconv.FormatInt(l.number, 10) }
 
 func (l *letterID) UnmarshalText(written []byte) (err error) {
-	relay, number, _ := strings.Cut(string(written), ".")
-	l.relay = relay
+	box, number, _ := strings.Cut(string(written), ".")
+	l.box = box
 	if l.number, err = strconv.ParseInt(number, 10, 64); err != nil || l.number < 1 {
 		return errCursor
 	}
@@ -68,23 +68,23 @@ func (g *gateway) letterboxes() (all []letterbox) {
 // listDeadLetters goes through the letterboxes in turn.
 func (g *gateway) listDeadLetters(ctx context.Context, in *Paged[letterID]) (*reply[list[deadLetterView]], error) {
 	var views []deadLetterView
-	first, after := max(g.relayIndex(in.After.relay), 0), in.After.number
-	for _, relay := range g.letterboxes()[first:] {
-		letters, err := relay.DeadLetters(ctx, after, in.fetch()-len(views))
+	first, after := max(g.letterboxIndex(in.After.box), 0), in.After.number
+	for _, box := range g.letterboxes()[first:] {
+		letters, err := box.DeadLetters(ctx, after, in.fetch()-len(views))
 		if err != nil {
 			return nil, err
 		}
 		for _, l := range letters {
-			id := letterID{relay.Name(), l.ID}
-			views = append(views, deadLetterView{id.String(), id.relay, inspect.Show(relay.Source(), l.Record), l.Error, l.Waiting, l.ParkedAt})
+			id := letterID{box.Name(), l.ID}
+			views = append(views, deadLetterView{id.String(), id.box, inspect.Show(box.Source(), l.Record), l.Error, l.Waiting, l.ParkedAt})
 		}
 		after = 0
 	}
 	return answer(listOf(views, in.Limit, func(v deadLetterView) deadLetterView { return v }, func(v deadLetterView) string { return v.ID }), nil)
 }
 
-func (g *gateway) relayIndex(name string) int {
-	return slices.IndexFunc(g.letterboxes(), func(r letterbox) bool { return r.Name() == name })
+func (g *gateway) letterboxIndex(name string) int {
+	return slices.IndexFunc(g.letterboxes(), func(box letterbox) bool { return box.Name() == name })
 }
 
 type ofDeadLetter struct {
@@ -95,7 +95,7 @@ type ofDeadLetter struct {
 func (g *gateway) findDeadLetter(ctx context.Context, written text) (letterbox, int64, error) {
 	var id letterID
 	unreadable := id.UnmarshalText([]byte(written))
-	if i := g.relayIndex(id.relay); i >= 0 && unreadable == nil {
+	if i := g.letterboxIndex(id.box); i >= 0 && unreadable == nil {
 		box := g.letterboxes()[i]
 		letters, err := box.DeadLetters(ctx, id.number-1, 1)
 		if err != nil || len(letters) == 1 && letters[0].ID == id.number {
@@ -111,11 +111,11 @@ type retriedView struct {
 }
 
 func (g *gateway) retryDeadLetter(ctx context.Context, in *ofDeadLetter) (*reply[retriedView], error) {
-	relay, number, err := g.findDeadLetter(ctx, in.ID)
+	box, number, err := g.findDeadLetter(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	switch err = relay.Retry(ctx, number); {
+	switch err = box.Retry(ctx, number); {
 	case errors.Is(err, eventstore.ErrNoDeadLetter): // another retry has just delivered it
 		err = nil
 	case errors.Is(err, eventstore.ErrFailedAgain):

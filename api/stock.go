@@ -44,10 +44,8 @@ func (g *gateway) getStock(ctx context.Context, in *OfProduct) (*reply[stockView
 }
 
 func (g *gateway) adminsOnly(ctx context.Context, sku id) error {
-	if key := credential(callOf(ctx).request); key != "" {
-		if caller, err := g.Identity.Authenticate(ctx, key); err != nil || caller.IsAdmin() {
-			return err
-		}
+	if holder, err := g.identify(callOf(ctx).request.WithContext(ctx)); err != nil || holder.IsAdmin() {
+		return err
 	}
 	return noProduct(sku)
 }
