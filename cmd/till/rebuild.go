@@ -22,7 +22,7 @@ type rebuildCommand struct {
 }
 
 func (c *rebuildCommand) Validate() error {
-	if chosen := oneIf(len(c.Names) > 0) + oneIf(c.All) + oneIf(c.List); chosen != 1 {
+	if named, flagged := len(c.Names) > 0, c.All || c.List; named == flagged || c.All && c.List {
 		return errors.New("give the names of read models, --all or --list")
 	}
 	for _, name := range c.Names {
@@ -31,13 +31,6 @@ func (c *rebuildCommand) Validate() error {
 		}
 	}
 	return nil
-}
-
-func oneIf(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 func (c *rebuildCommand) Run(ctx context.Context, t terminal) error {

@@ -88,13 +88,6 @@ func (n naiveCheckout) tellInvoicing(ctx context.Context, id, customer string) e
 		return err
 	}
 	sold := events.OrderCompleted{Order: id, Customer: customer, Lines: lines, Total: lines[0].Total}
-	return n.store("invoicing").Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
-		bill, series := invoicing.Invoices.Load(tx, id), invoicing.Counters.Load(tx, "invoices")
-		return func() error {
-			issued, taken := bill.State().Issue(sold, series.State(), n.config.Currency, tx.Now())
-			bill.Append(issued...)
-			series.Append(taken...)
-			return nil
-		}
-	})
+	issue := invoicing.FromOrders(n.config.Currency)[0]
+	return n.store("invoicing").Do(ctx, issue.To(sold))
 }

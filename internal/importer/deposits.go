@@ -90,7 +90,7 @@ func (d *Deposits) Check(ctx context.Context, shop Shop) (*Plan, error) {
 	after := map[string]books.Wallet{} // the rows so far
 	for i, r := range d.rows {
 		r.shop = &shop
-		after[r.Customer] = r.check(imported[i].state, cmp.Or(after[r.Customer], wallets[i].state))
+		after[r.Customer] = r.check(imported[i].State, cmp.Or(after[r.Customer], wallets[i].State))
 	}
 	if err := d.table.err(); err != nil {
 		return nil, err

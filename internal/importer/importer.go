@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/till/eventstore"
+	"example.com/till/internal/database"
 	"example.com/till/services/identity"
 )
 
@@ -100,30 +101,13 @@ func forEach(ctx context.Context, n int, do func(context.Context, int) error, ti
 	return ctx.Err()
 }
 
-// A stream is an aggregate as the shop has it now.
-type stream[S any] struct {
-	state  S
-	exists bool
-}
-
 // current returns each row's stream. It asks the log, since money and stock never rest on a read model.
 func current[S, Row any](
 	ctx context.Context, store *eventstore.Store, kind *eventstore.Aggregate[S], rows []Row, id func(Row) string,
-) ([]stream[S], error) {
-	all := make([]stream[S], 0, len(rows))
+) ([]eventstore.Versioned[S], error) {
+	all := make([]eventstore.Versioned[S], 0, len(rows))
 	for chunk := range slices.Chunk(rows, inFlight) {
-		loaded, found := make([]eventstore.Stream[S], len(chunk)), make([]stream[S], len(chunk))
-		err := store.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
-			for i, row := range chunk {
-				loaded[i] = kind.Load(tx, id(row))
-			}
-			return func() error {
-				for i, s := range loaded {
-					found[i] = stream[S]{s.State(), s.Version() > 0}
-				}
-				return nil
-			}
-		})
+		found, err := kind.Current(ctx, store, database.Column(chunk, func(row *Row) string { return id(*row) })...)
 		if err != nil {
 			return nil, err
 		}

@@ -76,7 +76,7 @@ func (p *Products) Check(ctx context.Context, shop Shop) (*Plan, error) {
 	}
 	for i, r := range p.rows {
 		r.shop = &shop
-		r.checkTerms(listed[i].state)
+		r.checkTerms(listed[i].State)
 	}
 	if err := checkStock(ctx, shop, p.rows); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/till/aggregates/stock"
+	"example.com/till/eventstore"
 	"example.com/till/services/inventory"
 )
 
@@ -27,18 +28,18 @@ func checkStock(ctx context.Context, shop Shop, rows []*productRow) error {
 
 // checkStock decides what the row adds. A new figure for a product that has had stock could be a count,
 // a correction or a delivery. Taking it for the wrong one would lose or double units, so it is refused.
-func (r *productRow) checkStock(imported stream[stock.Adjustment], shelf stream[stock.Stock]) {
+func (r *productRow) checkStock(imported eventstore.Versioned[stock.Adjustment], shelf eventstore.Versioned[stock.Stock]) {
 	const fix = "; empty the cell, or import the units to add with a new --delivery NAME"
 	figure, opening := *r.stock, r.delivery == ""
 	switch {
-	case imported.exists && figure == imported.state.Quantity, opening && figure == shelf.state.Available:
-	case imported.exists:
-		r.refuse("stock", fmt.Sprintf("differs from the %v imported before, and %v are available now"+fix, imported.state.Quantity, shelf.state.Available))
-	case opening && shelf.exists:
-		r.refuse("stock", fmt.Sprintf("cannot be the opening stock, as the product has had stock and %v are available now"+fix, shelf.state.Available))
+	case imported.Version > 0 && figure == imported.State.Quantity, opening && figure == shelf.State.Available:
+	case imported.Version > 0:
+		r.refuse("stock", fmt.Sprintf("differs from the %v imported before, and %v are available now"+fix, imported.State.Quantity, shelf.State.Available))
+	case opening && shelf.Version > 0:
+		r.refuse("stock", fmt.Sprintf("cannot be the opening stock, as the product has had stock and %v are available now"+fix, shelf.State.Available))
 	case figure > 0:
 		r.receipt.Quantity = figure
-		if _, err := shelf.state.Receive(r.receipt); err != nil {
+		if _, err := shelf.State.Receive(r.receipt); err != nil {
 			r.refuse("stock", "is too much: "+reason(err))
 		}
 	}
