@@ -115,13 +115,18 @@ func (l *Logs) close() error {
 	return l.databases.close()
 }
 
-// Attach opens the logs of a shop that exists, for as long as use runs. It relays nothing.
-func Attach(ctx context.Context, databases Databases, logger *slog.Logger, use func(*Logs) error) error {
-	l, err := openLogs(ctx, databases, opening{logger: logger})
+// withLogs opens the logs for as long as use runs.
+func withLogs(ctx context.Context, databases Databases, how opening, use func(*Logs) error) error {
+	l, err := openLogs(ctx, databases, how)
 	if err != nil {
 		return err
 	}
 	return errors.Join(use(l), l.close())
+}
+
+// Attach opens the logs of a shop that exists, for as long as use runs. It relays nothing.
+func Attach(ctx context.Context, databases Databases, logger *slog.Logger, use func(*Logs) error) error {
+	return withLogs(ctx, databases, opening{logger: logger}, use)
 }
 
 // Audit checks the books against the raw logs.
@@ -135,14 +140,12 @@ func (l *Logs) Audit(ctx context.Context) (audit.Report, error) {
 
 // Migrate brings every database up to date, and stores nothing of the shop's terms.
 func Migrate(ctx context.Context, databases Databases, logger *slog.Logger) error {
-	l, err := openLogs(ctx, databases, opening{create: true, logger: logger})
-	if err != nil {
-		return err
-	}
-	people, err := identity.Open(ctx, l.databases.configs["identity"], "")
-	if err == nil {
+	return withLogs(ctx, databases, opening{create: true, logger: logger}, func(l *Logs) error {
+		people, err := identity.Open(ctx, l.databases.configs["identity"], "")
+		if err != nil {
+			return err
+		}
 		people.Close()
-		err = notifications.Migrate(ctx, l.databases.configs["notifications"])
-	}
-	return errors.Join(err, l.close())
+		return notifications.Migrate(ctx, l.databases.configs["notifications"])
+	})
 }
