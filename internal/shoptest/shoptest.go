@@ -12,7 +12,8 @@ import (
 	"net/http"
 	"sync"
 	"testing"
-	"time"
+
+	"github.com/alecthomas/kong"
 
 	"example.com/till/internal/app"
 	"example.com/till/internal/pgtest"
@@ -62,12 +63,8 @@ func (s *Shop) Stop() {
 // Config returns the default settings, but without rate limits, with an empty database for each service.
 func Config(t testing.TB) app.Config {
 	t.Helper()
-	config := app.Config{
-		AdminKey: AdminKey, Currency: "CREDIT", OrderLimit: 50_000_00, Public: app.Public{RateLimits: "off"},
-		TimeoutSubmitted: 2 * time.Minute, TimeoutStockReserved: 2 * time.Minute,
-		TimeoutShipping: 3 * time.Minute, TimeoutManualShipping: 168 * time.Hour,
-		Webhooks: webhookSettings(),
-	}
+	config := app.Config{AdminKey: AdminKey, Public: app.Public{RateLimits: "off"}, Webhooks: webhookSettings()}
+	check(t, kong.ApplyDefaults(&config))
 	for _, url := range config.ByService() {
 		*url = pgtest.Database(t)
 	}
