@@ -3,13 +3,13 @@ package api_test
 import (
 	"fmt"
 	"net"
-	"os"
 	"os/exec"
 	"strconv"
 	"sync"
 	"testing"
 
 	"example.com/till/internal/app"
+	"example.com/till/internal/exectest"
 	"example.com/till/internal/shoptest"
 )
 
@@ -113,10 +113,9 @@ func freeAddress(t *testing.T) string {
 
 func startRedis(t *testing.T, address string) (stop func()) {
 	host, port, _ := net.SplitHostPort(address)
-	server := exec.Command("redis-server", "--bind", host, "--port", port, "--save", "", "--dir", t.TempDir())
-	if err := server.Start(); err != nil && os.Getenv("CI") == "" {
-		t.Skip("install redis-server to run this test")
-	} else if err != nil {
+	program := exectest.Find(t, "Redis is not installed: apt install redis-server", "redis-server")
+	server := exec.Command(program, "--bind", host, "--port", port, "--save", "", "--dir", t.TempDir())
+	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
 	stop = sync.OnceFunc(func() { _, _ = server.Process.Kill(), server.Wait() })

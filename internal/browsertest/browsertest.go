@@ -4,14 +4,14 @@ package browsertest
 
 import (
 	"context"
-	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"example.com/till/internal/exectest"
 )
 
 // A Page is a browser of its own, with one tab.
@@ -51,17 +51,8 @@ func Open(t testing.TB, url string) *Page {
 
 func findChromium(t testing.TB) string {
 	t.Helper()
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	const advice = "Chromium is not installed: apt install chromium, or install Google Chrome"
-	if os.Getenv("CI") == "" {
-		t.Skip(advice)
-	}
-	t.Fatal(advice)
-	return ""
+	return exectest.Find(t, "Chromium is not installed: apt install chromium, or install Google Chrome",
+		"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
 }
 
 // Tolerate lets errors pass whose text, a space and URL match the pattern.

@@ -18,6 +18,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"example.com/till/internal/exectest"
 	"example.com/till/internal/pgtest"
 )
 
@@ -170,15 +171,5 @@ func check(t testing.TB, err error) {
 // findScript passes over Debian's wrapper on the PATH, which insists on the user rabbitmq.
 func findScript(t testing.TB) string {
 	t.Helper()
-	for _, name := range []string{"/usr/lib/rabbitmq/bin/rabbitmq-server", "rabbitmq-server"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	const advice = "RabbitMQ is not installed: apt install rabbitmq-server"
-	if os.Getenv("CI") == "" {
-		t.Skip(advice)
-	}
-	t.Fatal(advice)
-	return ""
+	return exectest.Find(t, "RabbitMQ is not installed: apt install rabbitmq-server", "/usr/lib/rabbitmq/bin/rabbitmq-server", "rabbitmq-server")
 }
