@@ -1,7 +1,6 @@
 package eventstore
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"strconv"
@@ -14,45 +13,15 @@ import (
 )
 
 const (
-	wakeChannel = "events"
-	notifyEvery = 25 * time.Millisecond // at most; NOTIFY takes a lock that the whole server shares
+	wakeChannel  = "events"
+	listenerName = "eventstore listener " // and the waker's own id, as its connection's application_name
+
+	// NOTIFY takes a lock that the whole server shares, so the busier the log, the rarer they are.
+	pausePerEvent = time.Millisecond
+	maxPause      = 25 * time.Millisecond
+	// A process that found no other listening looks again after this long.
+	aloneFor = 250 * time.Millisecond
 )
-
-// Head returns the log's last position, as the database has it now.
-func (s *Store) Head(ctx context.Context) (int64, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	reach, _ := s.tail.watch()
-	var head logHead
-	if err := head.scan(s.pool.QueryRow(ctx, selectHead, reach.seen.Position)); err != nil {
-		return 0, s.unavailable(err)
-	}
-	if err := s.confirm(reach.seen, head.probed); err != nil {
-		return 0, err
-	}
-	s.tail.see(head.Mark)
-	return head.Position, nil
-}
-
-// Ping returns an error unless the store can take commands.
-func (s *Store) Ping(ctx context.Context) error {
-	_, err := s.Head(ctx)
-	return cmp.Or(s.Halted(), err)
-}
-
-// poll is the safety net under NOTIFY.
-func (s *Store) poll(ctx context.Context) {
-	failing := false
-	for sleep(ctx, s.pollInterval) {
-		_, err := s.Head(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			s.logger.Warn("cannot read the log", "error", err)
-		} else if err == nil && failing {
-			s.logger.Info("the log can be read again")
-		}
-		failing = err != nil
-	}
-}
 
 // A waker tells other processes that this one has appended, and hears the same from them.
 // Any of that may be lost, which costs only time.
@@ -65,6 +34,7 @@ func newWaker(s *Store) waker { return waker{s, rand.Text()} }
 
 func (w waker) notify(ctx context.Context) {
 	var sent int64
+	var looked time.Time
 	for ctx.Err() == nil {
 		reach, changed := w.store.tail.watch()
 		if reach.own == sent {
@@ -74,10 +44,24 @@ func (w waker) notify(ctx context.Context) {
 			}
 			continue
 		}
+		pause := min(time.Duration(reach.own-sent)*pausePerEvent, maxPause)
 		sent = reach.own
 		w.send(ctx, sent)
-		sleep(ctx, notifyEvery)
+		if time.Since(looked) >= aloneFor {
+			if looked = time.Now(); w.isAlone(ctx) {
+				pause = aloneFor
+			}
+		}
+		sleep(ctx, pause)
 	}
+}
+
+func (w waker) isAlone(ctx context.Context) (alone bool) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	_ = w.store.pool.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM pg_stat_activity
+		WHERE datname = current_database() AND starts_with(application_name, $1) AND application_name <> $1 || $2)`, listenerName, w.self).Scan(&alone)
+	return alone
 }
 
 func (w waker) send(ctx context.Context, position int64) {
@@ -95,7 +79,9 @@ func (w waker) listen(ctx context.Context) {
 }
 
 func (w waker) listenOnce(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, w.store.pool.Config().ConnConfig)
+	config := w.store.pool.Config().ConnConfig
+	config.RuntimeParams["application_name"] = listenerName + w.self
+	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return err
 	}
