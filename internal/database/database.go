@@ -22,6 +22,10 @@ import (
 const sessionSettings = `SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan;
 	SET default_transaction_isolation = 'read committed'`
 
+// glibc gives freed memory back to the kernel until the process has once freed a large block.
+// Without this, a backend takes page faults for all the memory of every batch.
+const keepMemory = `SELECT octet_length(repeat(' ', 2000000))`
+
 const connectTimeout = 5 * time.Second
 
 // Pool returns a pool of at most size connections. It connects on first use.
@@ -37,7 +41,8 @@ func Pool(ctx context.Context, config *pgxpool.Config, size int32) (*pgxpool.Poo
 		if err := RequireUTF8(conn); err != nil {
 			return err
 		}
-		_, err := conn.Exec(ctx, sessionSettings)
+		registerArrays(conn.TypeMap())
+		_, err := conn.Exec(ctx, sessionSettings+";"+keepMemory)
 		return err
 	}
 	return pgxpool.NewWithConfig(ctx, config)
