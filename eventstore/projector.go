@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 )
 
 const (
-	gatherFor    = 250 * time.Millisecond // in the background; a read does not wait for this
+	gatherFor    = 500 * time.Millisecond // in the background; a read does not wait for this
 	catchUpLimit = 5 * time.Second        // how long a read waits for its model
 )
 
@@ -20,7 +21,7 @@ type projector struct {
 	*Projection
 	store    *Store
 	turn     chan struct{} // held by the goroutine that is stepping
-	position int64         // as of the last step; guarded by turn
+	position atomic.Int64  // as of the last step
 }
 
 var errPaused = errors.New("it is paused")
@@ -39,11 +40,14 @@ func (p *projector) run(ctx context.Context) {
 		if reach, _ := p.store.tail.watch(); reach.own <= reached && !sleep(ctx, stepInAfter) {
 			return
 		}
-		head := p.store.tail.head()
-		err := p.reach(ctx, head, batchTimeout)
+		if stepped := p.position.Load(); stepped > reached { // a reader has done the work
+			reached = stepped
+			continue
+		}
+		err := p.reach(ctx, p.store.tail.head(), batchTimeout)
 		switch {
 		case err == nil:
-			reached = head
+			reached = p.position.Load()
 		case !sleep(ctx, maxBackoff):
 			return
 		case !failing && !errors.Is(err, errPaused):
@@ -81,10 +85,10 @@ func (p *projector) reach(ctx context.Context, position int64, stepLimit time.Du
 			return ctx.Err()
 		}
 		var err error
-		if p.position < position {
+		if p.position.Load() < position {
 			err = p.step(ctx, max(position, p.store.tail.head()), stepLimit)
 		}
-		reached := p.position >= position
+		reached := p.position.Load() >= position
 		<-p.turn
 		if err != nil || reached {
 			return err
@@ -117,7 +121,7 @@ func (p *projector) step(ctx context.Context, head int64, limit time.Duration) e
 		return through, tx.SendBatch(ctx, &queue).Close()
 	})
 	if err == nil {
-		p.position = position
+		p.position.Store(position)
 	}
 	return err
 }

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-const maxTailWeight = 12 << 20
+const maxTailWeight = 20 << 20
 
 // A tail is what this process knows of the end of a log: how far it reaches,
 // and its latest records, which spare followers a query.

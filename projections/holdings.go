@@ -21,31 +21,48 @@ var Holdings = &eventstore.Projection{
 	Apply:  applyHoldings,
 }
 
+type holdingRow struct {
+	holding.Change
+	isNew bool // the batch holds its stream's first event
+}
+
 func applyHoldings(queue *pgx.Batch, facts []eventstore.Fact) {
-	latest := newChanges[string, holding.Change](len(facts))
+	latest := newChanges[string, holdingRow](len(facts))
 	for _, fact := range facts {
+		row := latest.of(fact.Stream)
+		row.isNew = row.isNew || fact.Version == 1
 		switch e := fact.Event.(type) {
 		case holding.Credited:
-			*latest.of(fact.Stream) = holding.Change(e)
+			row.Change = holding.Change(e)
 		case holding.Debited:
-			*latest.of(fact.Stream) = holding.Change(e)
+			row.Change = holding.Change(e)
 		}
 	}
-	held := latest.rows[:0]
-	for _, change := range latest.rows {
-		if change.Held > 0 {
-			held = append(held, change)
-		} else {
-			queue.Queue(`DELETE FROM holdings WHERE customer_id = $1 AND sku = $2`, change.Customer, change.SKU)
+	begun, changed := latest.rows[:0], []holdingRow(nil)
+	for _, row := range latest.rows {
+		switch {
+		case row.Held == 0:
+			queue.Queue(`DELETE FROM holdings WHERE customer_id = $1 AND sku = $2`, row.Customer, row.SKU)
+		case row.isNew:
+			begun = append(begun, row)
+		default:
+			changed = append(changed, row)
 		}
+	}
+	writeHoldings(queue, begun, "")
+	writeHoldings(queue, changed, `ON CONFLICT (customer_id, sku) DO UPDATE SET quantity = excluded.quantity, average_cost = excluded.average_cost`)
+}
+
+func writeHoldings(queue *pgx.Batch, rows []holdingRow, onConflict string) {
+	if len(rows) == 0 {
+		return
 	}
 	queue.Queue(`
-		INSERT INTO holdings SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::bigint[]) * 0.0001, unnest($4::bigint[]) * 0.0001
-		ON CONFLICT (customer_id, sku) DO UPDATE SET quantity = excluded.quantity, average_cost = excluded.average_cost`,
-		database.Column(held, func(c *holding.Change) string { return c.Customer }),
-		database.Column(held, func(c *holding.Change) string { return c.SKU }),
-		database.Column(held, func(c *holding.Change) int64 { return int64(c.Held) }),
-		database.Column(held, func(c *holding.Change) int64 { return int64(c.AverageCost) }))
+		INSERT INTO holdings SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::bigint[]) * 0.0001, unnest($4::bigint[]) * 0.0001 `+onConflict,
+		database.Column(rows, func(r *holdingRow) string { return r.Customer }),
+		database.Column(rows, func(r *holdingRow) string { return r.SKU }),
+		database.Column(rows, func(r *holdingRow) int64 { return int64(r.Held) }),
+		database.Column(rows, func(r *holdingRow) int64 { return int64(r.AverageCost) }))
 }
 
 // A Holding is what a customer holds of one product.
