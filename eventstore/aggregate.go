@@ -22,7 +22,7 @@ func (a *Aggregate[S]) Stream(id string) string { return a.Name + "-" + id }
 
 // Load names a stream that the command's decision needs.
 func (a *Aggregate[S]) Load(tx *Tx, id string) Stream[S] {
-	return Stream[S]{tx, tx.name(a, a.Stream(id), id)}
+	return Stream[S]{tx, tx.name(a, a.Name, id)}
 }
 
 // Get returns the current state of each id, in order; the zero S for a stream that has no events.

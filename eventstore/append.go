@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/go-json-experiment/json"
@@ -21,7 +22,7 @@ func (w *writer) append(ctx context.Context, conn *pgx.Conn, b *batch, inTransac
 		}
 	}
 	var verdict string
-	if err := b.queueAppend(&queue, w.head, inserted, &verdict); err != nil {
+	if err := b.queueAppend(&queue, w.head, b.unproven(copies), inserted, &verdict); err != nil {
 		return err
 	}
 	if inTransaction && !copies {
@@ -34,16 +35,20 @@ func (w *writer) append(ctx context.Context, conn *pgx.Conn, b *batch, inTransac
 		return errConflict
 	case verdict == "not new":
 		return errNotNew
-	case copies:
-		return copyAndCommit(ctx, conn, &w.buffer, b.records)
+	case !copies:
+		return nil
 	}
-	return nil
+	err := copyAndCommit(ctx, conn, &w.buffer, b.records)
+	if len(b.guessed) > 0 && isVersionTaken(err) {
+		_, err = conn.Exec(ctx, "ROLLBACK")
+		return cmp.Or(err, errNotNew)
+	}
+	return err
 }
 
 // queueAppend queues append_batch. A batch that stores nothing is only checked, without the lock.
-func (b *batch) queueAppend(queue *pgx.Batch, head Mark, records []Record, verdict *string) error {
+func (b *batch) queueAppend(queue *pgx.Batch, head Mark, guessed []string, records []Record, verdict *string) error {
 	scan := func(row pgx.Row) error { return row.Scan(verdict) }
-	guessed := database.Column(b.guessed, func(s **slot) string { return (*s).stream })
 	if len(b.records) == 0 && len(b.moves) == 0 && b.extras.empty() {
 		queue.Queue(`SELECT CASE
 			WHEN coalesce((SELECT position <> $1 OR hash <> $2 FROM events ORDER BY position DESC LIMIT 1), $1 > 0) THEN 'conflict'

@@ -26,18 +26,37 @@ type job interface {
 type batch struct {
 	now     time.Time
 	cache   *cache
+	streaks streaks
 	inboxes map[string]inbox // as stored
 
-	missing map[string]*slot // named, but not cached
-	guessed []*slot          // those of them that were taken to be new, without a look
-	asked   []correlation    // named by relays that have dead letters
+	guessed []*slot       // missing ones that were taken to be new, without a look
+	asked   []correlation // named by relays that have dead letters
 	parked  map[correlation]bool
 
-	records []Record
-	undo    []change // one for each record
-	weight  int
-	moves   []move
-	extras  extras
+	scratch
+	weight int
+	moves  []move
+	extras extras
+}
+
+// scratch is the part of a batch whose memory the next one uses again.
+type scratch struct {
+	named     []*slot          // by all commands, in order
+	missing   map[string]*slot // named, but not cached
+	records   []Record
+	undo      []change // one for each record
+	committed []Committed
+	name      []byte
+}
+
+func (s scratch) emptied() scratch {
+	clear(s.missing)
+	return scratch{emptied(s.named), s.missing, emptied(s.records), emptied(s.undo), emptied(s.committed), s.name}
+}
+
+func emptied[E any](used []E) []E {
+	clear(used)
+	return used[:0]
 }
 
 type change struct {
@@ -64,30 +83,32 @@ func (e extras) empty() bool {
 	return len(e.Snapshots)+len(e.Notes)+len(e.Parked)+len(e.Unparked) == 0
 }
 
-func (b *batch) slot(f folder, stream string) *slot {
-	s := b.cache.use(stream)
+// slot names a stream. It makes a string of the name only for a stream that it has not met.
+func (b *batch) slot(f folder, aggregate, id string) *slot {
+	b.name = append(append(append(b.name[:0], aggregate...), '-'), id...)
+	s := b.cache.use(b.name)
 	if s == nil {
-		s = b.missing[stream]
+		s = b.missing[string(b.name)]
 	}
 	if s == nil {
-		s = newSlot(f, stream)
-		b.missing[stream] = s
+		s = newSlot(f, string(b.name))
+		b.missing[s.stream] = s
 	}
+	b.named = append(b.named, s)
 	return s
 }
 
-// load fetches all that the jobs named and the cache lacks, unless it may guess that all of that is new.
+// load fetches all that the jobs named and the cache lacks, but for what it may guess to be new.
 func (b *batch) load(ctx context.Context, db querier, mayGuess bool) error {
 	slots := slices.AppendSeq(make([]*slot, 0, len(b.missing)), maps.Values(b.missing))
-	if mayGuess && b.cache.expectsNew(slots) {
-		b.guessed = slots
-		return b.loadParked(ctx, db)
+	if mayGuess {
+		b.guessed, slots = b.streaks.sort(slots)
 	}
 	if err := load(ctx, db, slots); err != nil {
 		return err
 	}
 	for _, s := range slots {
-		if b.cache.learn(s); s.err == nil {
+		if b.streaks.learn(s.folder, s.version == 0); s.err == nil {
 			b.cache.add(s)
 		}
 	}
@@ -159,10 +180,9 @@ type Committed struct {
 	Before any
 }
 
-func (b *batch) committed() []Committed {
-	all := make([]Committed, len(b.records))
-	for i := range all {
-		all[i] = Committed{Fact{&b.records[i], b.records[i].event}, b.undo[i].state}
+func (b *batch) report(to func([]Committed)) {
+	for i := range b.records {
+		b.committed = append(b.committed, Committed{Fact{&b.records[i], b.records[i].event}, b.undo[i].state})
 	}
-	return all
+	to(b.committed)
 }

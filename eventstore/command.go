@@ -45,7 +45,7 @@ func (j *commandJob) decide(*batch) error { return j.tx.decide() }
 type Tx struct {
 	batch    *batch
 	metadata Metadata
-	slots    []*slot
+	slots    []*slot // part of the batch's named
 	decision Decide
 	deciding bool
 	err      error // the first event or note that could not be stored
@@ -55,21 +55,21 @@ type Tx struct {
 func (tx *Tx) Now() time.Time { return tx.batch.now }
 
 func (tx *Tx) prepare(command Command) error {
+	first := len(tx.batch.named)
 	return guard(func() error {
 		tx.decision = command(tx)
+		tx.slots = tx.batch.named[first:]
 		tx.metadata.Actor = cmp.Or(tx.metadata.Actor, systemActor)
 		return nil
 	})
 }
 
-func (tx *Tx) name(f folder, stream, id string) *slot {
+func (tx *Tx) name(f folder, aggregate, id string) *slot {
 	if tx.deciding {
-		panic("eventstore: " + stream + " must be loaded before the decision, not by it")
+		panic("eventstore: " + aggregate + "-" + id + " must be loaded before the decision, not by it")
 	}
-	s := tx.batch.slot(f, stream)
-	tx.slots = append(tx.slots, s)
 	tx.metadata.CorrelationID = cmp.Or(tx.metadata.CorrelationID, id)
-	return s
+	return tx.batch.slot(f, aggregate, id)
 }
 
 func (tx *Tx) decide() error {

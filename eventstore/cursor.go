@@ -88,12 +88,12 @@ func (r *Relay) read(ctx context.Context, head int64) (stretch, error) {
 	if err != nil {
 		return stretch{}, err
 	}
-	var s stretch
+	s := stretch{records: p.records[:0]} // the page is ours to thin out
 	for i := 0; i < len(p.records) && len(s.records) < maxDelivery; i++ {
+		s.to = p.records[i].mark()
 		if _, wanted := r.reactions[p.records[i].Type]; wanted {
 			s.records = append(s.records, p.records[i])
 		}
-		s.to = p.records[i].mark()
 	}
 	if len(s.records) == 0 {
 		r.cursor.moveTo(s.to)

@@ -39,6 +39,7 @@ func (s *Store) fetch(ctx context.Context, db querier, q Query, head int64) (pag
 }
 
 func pageOf(chunks [][]Record, q *Query, head int64) (p page) {
+	p.records = make([]*Record, 0, min(head-q.After, maxPageSpan, int64(q.batch())))
 	for _, chunk := range chunks {
 		for i := 0; i < len(chunk) && chunk[i].Position <= head && len(p.records) < q.batch(); i++ {
 			if p.through = chunk[i].Position; q.selects(&chunk[i]) {

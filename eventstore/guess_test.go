@@ -16,8 +16,12 @@ func TestAnOldStreamAmongNewOnesIsNotTakenForNew(t *testing.T) {
 		command eventstore.Command
 		want    int
 	}{
-		"by an append":       {deposit("old", 1), 6},
-		"by a large append":  {appendTo(accounts, "old", slices.Repeat(events(Deposited{"old", 1, ""}), 100)...), 105},
+		"by an append":      {deposit("old", 1), 6},
+		"by a large append": {appendTo(accounts, "old", slices.Repeat(events(Deposited{"old", 1, ""}), 100)...), 105},
+		"beside a large append": {func(tx *eventstore.Tx) eventstore.Decide {
+			accounts.Load(tx, "old")
+			return appendTo(accounts, "new", slices.Repeat(events(Deposited{"new", 1, ""}), 100)...)(tx)
+		}, 5},
 		"by a refusal":       {transfer("old", "other", 5), 0},
 		"by a mere decision": {appendTo(accounts, "old"), 5},
 	} {

@@ -119,7 +119,8 @@ func newStore(ctx context.Context, config Config) (*Store, error) {
 	s.life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.pageSpan.Store(maxPageSpan / 8)
 	s.writer = &writer{
-		store: s, pool: own, onCommit: config.OnCommit, cache: newCache(cmp.Or(config.CacheBytes, 16<<20)), stale: true,
+		store: s, pool: own, onCommit: config.OnCommit, cache: newCache(cmp.Or(config.CacheBytes, 16<<20)), streaks: streaks{}, stale: true,
+		scratch:  scratch{missing: map[string]*slot{}},
 		commands: make(chan *ticket, maxQueued), deliveries: make(chan *ticket, maxQueued), stopped: make(chan struct{}),
 	}
 	for _, p := range config.Projections {

@@ -22,10 +22,7 @@ const (
 	contentionWindow = 500 * time.Millisecond
 )
 
-var (
-	errConflict = errors.New("another process wrote first")
-	errNotNew   = errors.New("a stream that was taken to be new has events")
-)
+var errConflict = errors.New("another process wrote first")
 
 // A writer is a store's one goroutine that appends. It takes whatever is waiting,
 // and never waits for more.
@@ -42,13 +39,13 @@ type writer struct {
 	headTime  time.Time
 	sealed    time.Time
 	cache     *cache
+	streaks   streaks
 	inboxes   map[string]inbox
 	stale     bool // the database may be ahead of all the above
 	contended time.Time
 
 	// Reused from batch to batch.
-	records []Record
-	undo    []change
+	scratch scratch
 	buffer  bytes.Buffer
 }
 
@@ -157,6 +154,7 @@ func (w *writer) attempt(ctx context.Context, conn *pgx.Conn, tickets []*ticket)
 		}
 	}
 	b := w.newBatch()
+	defer func() { w.scratch = b.emptied() }()
 	for _, t := range tickets {
 		t.err = t.job.prepare(b)
 	}
@@ -178,13 +176,14 @@ func (w *writer) attempt(ctx context.Context, conn *pgx.Conn, tickets []*ticket)
 
 func (w *writer) newBatch() *batch {
 	now := slices.MaxFunc([]time.Time{time.Now().Truncate(time.Microsecond), w.headTime, w.sealed}, time.Time.Compare).UTC()
-	return &batch{now: now, cache: w.cache, inboxes: w.inboxes, missing: map[string]*slot{}, records: w.records, undo: w.undo}
+	return &batch{now: now, cache: w.cache, streaks: w.streaks, inboxes: w.inboxes, scratch: w.scratch}
 }
 
 // advance takes in a batch that is now durable.
 func (w *writer) advance(b *batch) {
 	for _, s := range b.guessed {
 		w.cache.add(s)
+		w.streaks.learn(s.folder, true)
 	}
 	for _, m := range b.moves {
 		w.inboxes[m.relay] = m.apply(w.inboxes[m.relay])
@@ -193,10 +192,7 @@ func (w *writer) advance(b *batch) {
 		w.head, w.headTime = b.records[len(b.records)-1].mark(), b.now
 		w.store.tail.add(slices.Clone(b.records), true)
 		if w.onCommit != nil {
-			w.onCommit(b.committed())
+			b.report(w.onCommit)
 		}
 	}
-	clear(b.records)
-	clear(b.undo)
-	w.records, w.undo = b.records[:0], b.undo[:0]
 }
