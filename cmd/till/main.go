@@ -27,6 +27,7 @@ type commandLine struct {
 	Backup  backupCommand  `cmd:"" help:"Save all databases as of one instant, while the shop runs."`
 	Restore restoreCommand `cmd:"" help:"Load a backup into empty databases, and verify it."`
 	Import  importCommand  `cmd:"" help:"Import products or deposits from a CSV file."`
+	Bench   benchCommand   `cmd:"" help:"Place orders as fast as a shop takes them, then check its books."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
 	LogLevel  slog.Level `default:"info" help:"debug, info, warn or error. Requests are logged at info."`
