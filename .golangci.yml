@@ -64,11 +64,11 @@ linters:
     depguard:
       rules:
         app:
-          files: ["${base-path}/**", "!$test", "!${base-path}/cmd/**", "!${base-path}/bench/**", "!${base-path}/internal/**"]
+          files: ["${base-path}/**", "!$test", "!${base-path}/cmd/**", "!${base-path}/internal/**"]
           deny:
             - { pkg: example.com/till/internal/app, desc: the wiring is above everything but cmd }
         test-support:
-          files: ["!$test", "!${base-path}/bench/**", "!${base-path}/**test/*.go"]
+          files: ["!$test", "!${base-path}/**test/*.go"]
           deny:
             - { pkg: example.com/till/internal/pgtest, desc: it is for tests }
         cmd:

@@ -9,10 +9,11 @@ test:
 lint:
 	golangci-lint run ./...
 	go vet ./...
+	cd bench && golangci-lint run ./... && go vet ./...
 
-# One package at a time, so that benchmarks do not compete.
+# Every figure in docs/performance.md. For less: make bench FLAGS='-sections peers', or FLAGS=-brief.
 bench:
-	go test -p 1 -run '^$$' -bench . -benchmem ./...
+	go test -C bench -bench . -timeout 0 $(FLAGS)
 
 ORDERS ?= 200000
 FAULTS ?= 200

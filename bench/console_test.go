@@ -1,27 +1,25 @@
 package bench
 
 import (
-	"bytes"
+	"context"
 	"encoding/base64"
-	"encoding/json"
-	"errors"
-	"flag"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"example.com/till/internal/shoptest"
+	"golang.org/x/sync/errgroup"
+
+	"example.com/till/internal/load"
 )
 
-var consoleOrders = flag.Int("console-orders", 1_000_000, "how many orders BenchmarkConsole's shop holds")
+const (
+	pageLoads    = 11
+	mostPageTime = 200 * time.Millisecond
+	consolePoll  = 2 * time.Second
+)
 
-const mostPageTime = 200 * time.Millisecond
-
-// consolePages has the requests that each page makes. Each {name} stands for something in the middle of the shop.
+// consolePages has the requests that each page makes.
 var consolePages = []struct{ name, requests string }{
 	{"signing in", "admin/me"},
 	{"overview, 5m", "admin/stats/activity?step=5&limit=60 admin/subscriptions admin/stats"},
@@ -38,10 +36,10 @@ var consolePages = []struct{ name, requests string }{
 	{"shipments, pending", "admin/shipments?limit=25&status=pending"},
 	{"shipments, dispatched", "admin/shipments?limit=25&status=dispatched&after={shipping}"},
 	{"shipments, failed", "admin/shipments?limit=25&status=failed"},
-	{"customers", "admin/customers?limit=25&after={customer}"},
+	{"customers", "admin/customers?limit=25&after={at_customer}"},
 	{"customer", "admin/customers/{busiest} me/wallet me/holdings?limit=10 me/ledger?limit=25&from={time} admin/orders?limit=5&customer_id={busiest}"},
-	{"products", "admin/products?limit=25&q=widget" + strings.Repeat(" products/{product}/stock", 25)},
-	{"product", "admin/products/{product} products/{product}/stock products/{product}/history?limit=25"},
+	{"products", "admin/products?limit=25&q=widget" + strings.Repeat(" products/{sku}/stock", 25)},
+	{"product", "admin/products/{sku} products/{sku}/stock products/{sku}/history?limit=25"},
 	{"invoices", "admin/invoices/newest?limit=25&kind=invoice"},
 	{"returns", "admin/invoices/newest?limit=25&kind=credit_note"},
 	{"trial balance", trialBalanceRequests("")},
@@ -64,73 +62,61 @@ func streamRequests(service, stream, version string) string {
 	return fmt.Sprintf("%[1]s?limit=1&prefix=%[2]s %[1]s/%[2]s?limit=12&after=%[3]s %[1]s/%[2]s/state?version=%[3]s", "admin/services/"+service+"/streams", stream, version)
 }
 
-// BenchmarkConsole times every page of the console on a large shop, and checkout with and without an open overview.
-func BenchmarkConsole(b *testing.B) {
-	shop := NewShop(b, Build(b))
-	server := shop.Serve("--log-level", "warn", "--webhook-allow", "127.0.0.1")
-	defer server.Stop()
-	m := shop.Open(server, max(*consoleOrders/1000, 25), max(*consoleOrders/100, 10))
-	Load(*consoleOrders, fillInFlight, m.trade, server)
-	server.Drain()
-	shop.Checkpoint()
-	timeConsolePages(b, m, server)
-	reportConsoleCost(b, m, server)
-	b.ReportMetric(0, "ns/op")
+// console times every page on the large shop, and checkout with and without an open overview.
+func console(_ *testing.B, _, large *shop) {
+	timeConsolePages(large)
+	costOfOverview(large.serve())
 }
 
 // timeConsolePages sends a page's requests one after another, which a browser would partly overlap.
-func timeConsolePages(b *testing.B, m *Market, server *Server) {
-	webhook, remove := busyWebhook(b, m, server)
-	defer remove()
-	r := newReader(m, server)
-	last := Value[int](m.shop, "wallet", `SELECT max(version) FROM events WHERE stream = $1`, "wallet-"+Customer(0))
-	names := strings.NewReplacer("{busiest}", Customer(0), "{product}", SKU(1), "{last}", strconv.Itoa(last), "{webhook}", webhook)
-	table := newTable("PAGE\tREQUESTS\tFIRST ms\tMEDIAN ms\tSLOWEST ms\t")
+func timeConsolePages(s *shop) {
+	r := newReader(s)
+	defer r.close()
+	table := newTable("CONSOLE\tREQUESTS\tFIRST ms\tMEDIAN ms\tSLOWEST ms\t")
 	defer table.Flush()
-	var worst time.Duration
 	for _, page := range consolePages {
-		paths := strings.Fields(names.Replace(r.middle.Replace(page.requests)))
-		loads := Load(11, 1, func(c *Conn, _ int) error { return c.getAll(paths...) }, server)
+		paths, loads := strings.Fields(page.requests), load.Result{Each: make([]time.Duration, pageLoads)}
+		for i := range loads.Each {
+			_, loads.Each[i] = r.time(paths...)
+		}
 		slowest := loads.Quantile(1)
-		fmt.Fprintf(table, "%s\t%d\t%.1f\t%.1f\t%.1f\t%s\n", page.name, len(paths),
-			loads.Each[0].Seconds()*1000, loads.Quantile(0.5).Seconds()*1000, slowest.Seconds()*1000, verdict(slowest <= mostPageTime))
-		worst = max(worst, slowest)
+		fmt.Fprintf(table, "%s\t%d\t%.1f\t%.1f\t%.1f\t%s\n", page.name, len(paths), load.Milliseconds(loads.Each[0]),
+			load.Milliseconds(loads.Quantile(0.5)), load.Milliseconds(slowest), verdict(slowest <= mostPageTime, mostPageTime.String()))
 	}
-	b.ReportMetric(worst.Seconds()*1000, "slowest-page-ms")
 }
 
-// busyWebhook returns a webhook with a hundredth of the orders' deliveries.
-func busyWebhook(b *testing.B, m *Market, server *Server) (id string, remove func()) {
-	conn := server.Dial()
-	var made struct{ ID string }
-	receiver := httptest.NewServer(new(counter))
-	body, err := conn.Do(Admin(http.MethodPost, "admin/webhooks", `{"url": "`+receiver.URL+`"}`))
-	check(b, err)
-	check(b, json.Unmarshal(body, &made))
-	Load(max(*consoleOrders/100, 25), fillInFlight, m.buyAny, server)
-	server.Drain()
-	shoptest.Eventually(b, func() error {
-		body, err := conn.Do(Admin(http.MethodGet, "admin/webhooks/"+made.ID+"/deliveries?limit=1&status=pending", ""))
-		if err == nil && bytes.Contains(body, []byte("pending")) {
-			err = errors.New("deliveries are pending")
-		}
-		return err
+// costOfOverview runs each round as ABBA, so that a drift falls on both kinds alike.
+func costOfOverview(server *server) {
+	defer server.Stop()
+	m := server.openWarm()
+	alone := func() float64 { return m.checkout(lasting(*size.duration), m.spread).Rate() }
+	watched := func() float64 {
+		ctx, stop := context.WithCancel(server.b.Context())
+		var watching errgroup.Group
+		watching.Go(func() error { return watchOverview(ctx, server.target.Conn()) })
+		defer func() { stop(); check(server.b, watching.Wait()) }()
+		return alone()
+	}
+	share := medianOfRounds(func(int) float64 {
+		first, with, last := alone(), watched()+watched(), alone()
+		return with / (first + last)
 	})
-	return made.ID, func() {
-		check(b, server.Dial().doAll(Admin(http.MethodDelete, "admin/webhooks/"+made.ID, "")))
-		receiver.Close()
-	}
+	printFigures("CONSOLE", figure{"checkout with the overview open, of the usual rate", share, verdict(share > 0.95, "0.95")})
 }
 
-func (c *Conn) getAll(paths ...string) error {
-	for _, path := range paths {
-		request := Admin(http.MethodGet, path, "")
-		if strings.HasPrefix(path, "me/") {
-			request.Headers = "X-Customer-Id: " + Customer(0) + "\r\n"
-		}
-		if _, err := c.Do(request); err != nil {
+// watchOverview polls as the open page does.
+func watchOverview(ctx context.Context, conn *load.Conn) error {
+	defer conn.Close()
+	for asked := time.Now(); ; {
+		from := asked.Add(-time.Second).UTC().Format(time.RFC3339)
+		asked = time.Now()
+		if err := conn.DoAll(get("admin/stats/activity?step=5&limit=60&from="+from), get("admin/subscriptions"), get("admin/stats")); err != nil {
 			return err
 		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(time.Until(asked.Add(consolePoll))):
+		}
 	}
-	return nil
 }

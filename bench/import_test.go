@@ -1,56 +1,36 @@
 package bench
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 )
 
-var importRows = flag.Int("rows", 100_000, "how many products BenchmarkImport imports, and how many orders it compares that with")
-
-// BenchmarkImport imports products with stock into a shop that is served, and then places as many orders.
-// The import should take no longer. Both times last until the read models have caught up.
-func BenchmarkImport(b *testing.B) {
-	shop := NewShop(b, Build(b))
-	server := shop.Serve("--log-level", "warn")
-	defer server.Stop()
-	market, file := shop.Open(server, 100, 1000), productFile(b, *importRows)
-	timed := func(work func()) float64 {
-		shop.Checkpoint()
-		start := time.Now()
-		work()
-		server.Drain()
-		return time.Since(start).Seconds()
-	}
-
-	var usage Usage
-	imported := timed(func() { usage = shop.Run("import", "products", file) })
-	again := timed(func() { shop.Run("import", "products", file) })
-	if stocked := Value[int](shop, "inventory", `SELECT count(*) FROM events WHERE type = 'StockReceived' AND actor = 'import'`); stocked != *importRows {
-		b.Fatalf("%d rows gave %d receipts", *importRows, stocked)
-	}
-	ordered := timed(func() {
-		Load(*importRows, fillInFlight, func(c *Conn, i int) error {
-			return c.Buy(market.Keys[i%len(market.Keys)], SKU(i%market.Products), "completed")
-		}, server)
+// importing loads products with stock into a shop that is served. Its clock runs until the read models have caught up.
+func importing(b *testing.B, small, large *shop) {
+	file, rows := productFile(b), float64(*size.rows)
+	onBoth("IMPORT", small, large, func(s *shop) []figure {
+		server, before := s.serve(), s.events("inventory")
+		defer server.Stop()
+		pass := func(name string) figure {
+			usage := s.run("import", "products", file)
+			took := (usage.Wall + timed(server.drain)).Seconds()
+			return figure{name + ", rows/s", rows / took, fmt.Sprintf("%.1f s, %.0f MB", took, usage.PeakMB)}
+		}
+		figures := []figure{pass("products with stock"), pass("the same file again")}
+		if stocked := value[int](s.site, "inventory", `SELECT count(*) FROM events WHERE position > $1 AND type = 'StockReceived'`, before); stocked != *size.rows {
+			b.Fatalf("%d rows gave %d receipts", *size.rows, stocked)
+		}
+		return figures
 	})
-
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(imported, "import-s")
-	b.ReportMetric(again, "rerun-s")
-	b.ReportMetric(ordered, "orders-s")
-	b.ReportMetric(imported/ordered, "import/orders")
-	b.ReportMetric(usage.PeakMB, "import-MB")
 }
 
-func productFile(b *testing.B, rows int) string {
+func productFile(b *testing.B) string {
 	var text strings.Builder
 	text.WriteString("sku,name,price,stock,colour\n")
-	for i := range rows {
+	for i := range *size.rows {
 		fmt.Fprintf(&text, "new%07d,Widget no. %[1]d,%d.50,%d,green\n", i, i%100, 1+i%500)
 	}
 	path := filepath.Join(b.TempDir(), "products.csv")

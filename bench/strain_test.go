@@ -6,94 +6,108 @@ import (
 	"testing"
 	"time"
 
-	"example.com/till/internal/shoptest"
+	"example.com/till/internal/load"
 )
 
-const strainOrders = 60_000
-
-func share(name string, r, peak Result) {
-	report(fmt.Sprintf("%s (%.0f%%)", name, 100*r.Rate()/peak.Rate()), r)
-}
-
-// BenchmarkCrowd compares 5,000 clients at once with the usual 512.
-func BenchmarkCrowd(b *testing.B) {
-	m, server := opened(b)
-	peak := Load(strainOrders, inFlight, m.buyAny, server)
-	report("512 clients", peak)
-	share("5,000 clients", Load(strainOrders, 5000, m.buyAny, server), peak)
-	fmt.Printf("peak memory %.0f MB\n", server.Stop().PeakMB)
-}
-
-// BenchmarkBacklog piles up 500,000 orders behind a paused relay, and times them from its resumption to their last invoice.
-func BenchmarkBacklog(b *testing.B) {
-	const backlog, relay = 500_000, "admin/subscriptions/orders-to-inventory"
-	m, server := opened(b)
-	server.Stop()
-	server = m.shop.Serve("--timeout-submitted", "1h", "--timeout-stock-reserved", "1h", "--timeout-shipping", "1h")
-	peak := Load(strainOrders, inFlight, m.buyAny, server)
-	report("no backlog", peak)
-	server.Drain()
-
-	invoiced := m.shop.Events("invoicing") + 2*backlog // each has a number too
-	check(b, server.Dial().doAll(Admin(http.MethodPost, relay+"/pause", "")))
-	report("accepted while paused", Load(backlog, inFlight, func(c *Conn, i int) error {
-		return c.doAll(Request{http.MethodPost, "orders", m.anyKey(), "", shoptest.Order(SKU(i%m.Products), "1")})
-	}, server))
-	start := time.Now()
-	check(b, server.Dial().doAll(Admin(http.MethodPost, relay+"/resume", "")))
-	for tick := time.Tick(250 * time.Millisecond); m.shop.Events("invoicing") < invoiced; <-tick {
-		if time.Since(start) > 10*time.Minute {
-			b.Fatal("the backlog has not drained")
-		}
+// strain takes a new shop for each case.
+func strain(b *testing.B) {
+	var figures []figure
+	for _, c := range []struct {
+		name    string
+		measure func(site) []figure
+	}{{"crowd", crowd}, {"backlog", backlog}, {"replicas", replicas}, {"failover", failover}} {
+		run(b, c.name, func(b *testing.B) { figures = append(figures, c.measure(newSite(b))...) })
 	}
-	rate := backlog / time.Since(start).Seconds()
-	fmt.Printf("drained at %.0f /s (%.0f%%), peak memory %.0f MB\n", rate, 100*rate/peak.Rate(), server.Stop().PeakMB)
+	printFigures("STRAIN", figures...)
 }
 
-// BenchmarkReplicas compares two replicas with one, at the same number of clients in all.
-func BenchmarkReplicas(b *testing.B) {
-	m, first := opened(b)
-	for range 3 {
-		alone := Load(strainOrders/2, inFlight, m.buyAny, first)
-		report("one process", alone)
-		second := m.shop.Serve()
-		Load(5000, inFlight, m.buyAny, first, second)
-		share("two replicas", Load(strainOrders/2, inFlight, m.buyAny, first, second), alone)
-		second.Stop()
-	}
+func shareOfUsual(name string, rate, usual float64, server *server) []figure {
+	return []figure{{name + ", of the usual rate", rate / usual, fmt.Sprintf("%.0f against %.0f orders/s, %.0f MB", rate, usual, server.stop().value)}}
 }
 
-// BenchmarkFailover kills a replica under load. It times the next order on the other one,
-// and how long that takes to finish the orders that were cut off if it gets no requests at all.
-func BenchmarkFailover(b *testing.B) {
-	m, survivor := opened(b)
-	for _, next := range []string{"a new order", "the orders cut off"} {
-		doomed, killed := m.shop.Serve(), make(chan time.Time, 1)
-		Load(20_000, inFlight, func(c *Conn, i int) error {
-			if i == 19_000 {
-				killed <- time.Now()
-				return doomed.Process.Process.Kill()
-			}
-			_ = m.buyAny(c, i) // which fails from the kill on
-			return nil
-		}, doomed)
-		if next == "a new order" {
-			check(b, m.buyAny(survivor.Dial(), 0))
-		} else {
-			survivor.untilSettled()
-		}
-		fmt.Printf("%s completed %v after the kill\n", next, time.Since(<-killed).Round(time.Millisecond))
-		survivor.Drain()
-	}
+func crowd(s site) []figure {
+	server, spell := s.serve(), 3**size.duration
+	m := server.openWarm()
+	usual := m.checkout(lasting(spell), m.spread)
+	crowded := m.checkout(load.Plan{Clients: *size.crowd, Duration: spell}, m.spread)
+	m.checkBooks()
+	return shareOfUsual(fmt.Sprint(*size.crowd, " clients"), crowded.Rate(), usual.Rate(), server)
 }
 
-func (s *Server) untilSettled() {
-	conn := s.Dial()
-	shoptest.Eventually(s.b, func() error {
-		body, err := conn.Do(Admin(http.MethodGet, "admin/orders?settled=false&limit=1", ""))
-		if err == nil && string(body) != `{"items":[],"next":null}`+"\n" {
-			err = fmt.Errorf("orders are open: %s", body)
-		}
-		return err
+// backlog piles up orders behind a paused relay, and times them from its resumption to their last invoice.
+func backlog(s site) []figure {
+	const relay = "admin/subscriptions/orders-to-inventory"
+	server := s.serve("--timeout-submitted", "1h", "--timeout-stock-reserved", "1h", "--timeout-shipping", "1h")
+	m := server.openWarm()
+	usual := m.checkout(lasting(2**size.duration), m.spread)
+
+	server.admin.Post(relay+"/pause", "").Is(http.StatusOK)
+	server.run(counting(*size.backlog), func(c *load.Conn, _ int) error {
+		order := m.spread.Pick()
+		return c.DoAll(load.Request{Method: http.MethodPost, Path: "orders", Key: m.Key(order.Customer), Body: m.Body(order)})
 	})
+	took := timed(func() {
+		server.admin.Post(relay+"/resume", "").Is(http.StatusOK)
+		server.untilInvoice(m.Orders() + int64(*size.backlog))
+	})
+	return shareOfUsual(fmt.Sprintf("draining %d orders", *size.backlog), float64(*size.backlog)/took.Seconds(), usual.Rate(), server)
+}
+
+func (s *server) untilInvoice(number int64) {
+	conn := s.target.Conn()
+	defer conn.Close()
+	for start, tick := time.Now(), time.Tick(100*time.Millisecond); time.Since(start) < 10*time.Minute; <-tick {
+		var newest struct{ Items []struct{ Number int64 } }
+		if check(s.b, conn.Decode(get("admin/invoices/newest?limit=1"), &newest)); newest.Items[0].Number >= number {
+			return
+		}
+	}
+	s.b.Fatalf("there is still no invoice %d", number)
+}
+
+// replicas compares two with one, at the same number of clients in all.
+func replicas(s site) []figure {
+	first := s.serve()
+	m := first.openWarm()
+	defer m.checkBooks()
+	rate := func(spell time.Duration, targets ...load.Target) float64 {
+		result, err := load.Run(s.b.Context(), lasting(spell), m.buyAny, targets...)
+		check(s.b, err)
+		return result.Rate()
+	}
+	return []figure{{name: "two replicas, of the rate of one", value: medianOfRounds(func(int) float64 {
+		alone, second := rate(*size.duration, first.target), s.serve()
+		defer second.Stop()
+		rate(*size.duration/2, first.target, second.target) // to warm up
+		return rate(*size.duration, first.target, second.target) / alone
+	})}}
+}
+
+// failover times the next order on the replica that survives, and how long that takes
+// to finish the orders that were cut off if it gets no requests at all.
+func failover(s site) []figure {
+	survivor := s.serve()
+	m := survivor.openWarm()
+	afterKill := func(name string, recovery func()) figure {
+		defer survivor.drain()
+		killed := killUnderLoad(s.serve(), m)
+		recovery()
+		return figure{name: "after a replica is killed, " + name + ", s", value: time.Since(killed).Seconds()}
+	}
+	return []figure{
+		afterKill("a new order", func() { survivor.run(load.Plan{Clients: 1, Count: 1}, m.buyAny) }),
+		afterKill("the orders cut off", func() { survivor.admin.Until("admin/orders?settled=false&limit=1", `{"items": []}`) }),
+	}
+}
+
+func killUnderLoad(doomed *server, m market) time.Time {
+	killed := make(chan time.Time, 1)
+	fuse := time.AfterFunc(*size.duration, func() {
+		killed <- time.Now()
+		doomed.Kill()
+	})
+	if _, err := load.Run(doomed.b.Context(), lasting(time.Hour), m.buyAny, doomed.target); fuse.Stop() {
+		doomed.b.Fatalf("before the kill: %v", err)
+	}
+	return <-killed
 }

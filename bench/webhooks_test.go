@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,91 +12,92 @@ import (
 	"example.com/till/internal/shoptest"
 )
 
-var webhookOrders = flag.Int("webhook-orders", 10_000, "how many orders each part of BenchmarkWebhooks places")
-
 const (
-	leastDeliveries  = 2000 // a second
 	messagesPerOrder = 4
 	ordersTap        = "admin/subscriptions/orders-to-notifications"
 )
 
-// BenchmarkWebhooks measures how fast one healthy receiver is served, and what that costs checkout.
-func BenchmarkWebhooks(b *testing.B) {
-	shop := NewShop(b, Build(b))
-	server := shop.Serve("--log-level", "warn", "--webhook-allow", "127.0.0.1")
-	w := &webhookShop{b: b, server: server, market: shop.Open(server, 100, 1000), admin: shoptest.Dial(b, "http://"+server.Address).WithKey(AdminKey)}
-	w.checkout() // to warm up
-	b.ReportMetric(w.checkout(), "orders/s-no-endpoint")
+// webhooks measures how fast one healthy receiver is served, and what that costs checkout.
+func webhooks(b *testing.B, small, large *shop) {
+	onBoth("WEBHOOKS", small, large, func(s *shop) []figure {
+		server := s.serve("--webhook-allow", "127.0.0.1")
+		defer server.Stop()
+		w := hooked{server, server.openWarm(), newReceiver(b)}
+		unheard := w.checkout("no endpoint")
+		server.drain()
+		_, remove := hook(server.admin, "admin/webhooks", w.url)
+		defer remove()
 
-	receiver := w.listen()
-	w.report("backlog", w.backlog(receiver))
-	w.report("live", w.deliver(receiver, func() { b.ReportMetric(w.checkout(), "orders/s-one-endpoint") }))
-	receiver.delay.Store(int64(20 * time.Millisecond))
-	w.report("20ms-away", w.backlog(receiver))
-	receiver.delay.Store(0)
-	w.register(shoptest.Receive(b, shoptest.Hang).URL)
-	w.report("beside-a-hang", w.backlog(receiver))
-	b.ReportMetric(0, "ns/op")
+		var heard figure
+		backlog := w.backlog("from a backlog")
+		live := w.deliver("during checkout", func() { heard = w.checkout("one endpoint") })
+		return []figure{unheard, heard, live, backlog, w.toSlowReceiver(), w.besideAHang()}
+	})
 }
 
-type webhookShop struct {
-	b      *testing.B
-	server *Server
-	market *Market
-	admin  shoptest.Client
+// A receiver keeps nothing.
+type receiver struct {
+	url          string
+	heard, delay atomic.Int64
 }
 
-// A counter is a receiver that keeps nothing.
-type counter struct{ heard, delay atomic.Int64 }
-
-func (c *counter) ServeHTTP(_ http.ResponseWriter, r *http.Request) {
-	_, _ = io.Copy(io.Discard, r.Body)
-	time.Sleep(time.Duration(c.delay.Load()))
-	c.heard.Add(1)
+func newReceiver(b *testing.B) *receiver {
+	r := &receiver{}
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, message *http.Request) {
+		_, _ = io.Copy(io.Discard, message.Body)
+		time.Sleep(time.Duration(r.delay.Load()))
+		r.heard.Add(1)
+	}))
+	b.Cleanup(server.Close)
+	r.url = server.URL
+	return r
 }
 
-func (w *webhookShop) listen() *counter {
-	c := &counter{}
-	receiver := httptest.NewServer(c)
-	w.b.Cleanup(receiver.Close)
-	w.register(receiver.URL)
-	return c
+// hook adds an endpoint to a list of them. It must be removed before other sections use the shop.
+func hook(owner shoptest.Client, list, url string) (id string, remove func()) {
+	id = owner.Post(list, fmt.Sprintf(`{"url": %q}`, url)).Is(http.StatusCreated).Text("id")
+	return id, func() { owner.Delete(list + "/" + id).Is(http.StatusNoContent) }
 }
 
-func (w *webhookShop) register(url string) {
-	w.admin.Post("admin/webhooks", fmt.Sprintf(`{"url": %q}`, url)).Is(http.StatusCreated)
+type hooked struct {
+	server *server
+	market market
+	*receiver
 }
 
-// checkout returns the orders a second.
-func (w *webhookShop) checkout() float64 {
-	m := w.market
-	return Load(*webhookOrders, fillInFlight, func(c *Conn, i int) error { return c.Buy(m.Keys[i%len(m.Keys)], SKU(i%m.Products), "completed") }, w.server).Rate()
+func (w hooked) checkout(name string) figure {
+	return rateOf(name+", orders", w.market.checkout(counting(*size.webhookOrders), w.market.spread))
 }
 
-// backlog returns the deliveries a second for orders that were placed beforehand.
-func (w *webhookShop) backlog(receiver *counter) float64 {
-	w.admin.Post(ordersTap+"/pause", "").Is(http.StatusOK)
-	w.checkout()
-	return w.deliver(receiver, func() { w.admin.Post(ordersTap+"/resume", "").Is(http.StatusOK) })
+func (w hooked) toSlowReceiver() figure {
+	w.delay.Store(int64(20 * time.Millisecond))
+	defer w.delay.Store(0)
+	return w.backlog("to a receiver that takes 20 ms")
 }
 
-// deliver returns the deliveries a second, from the call of cause until the last has arrived.
-func (w *webhookShop) deliver(receiver *counter, cause func()) float64 {
-	messages, start := int64(*webhookOrders*messagesPerOrder), time.Now()
-	receiver.heard.Store(0)
+func (w hooked) besideAHang() figure {
+	_, remove := hook(w.server.admin, "admin/webhooks", shoptest.Receive(w.server.b, shoptest.Hang).URL)
+	defer remove()
+	return w.backlog("beside a receiver that hangs")
+}
+
+// backlog times the deliveries for orders that were placed beforehand.
+func (w hooked) backlog(name string) figure {
+	w.server.admin.Post(ordersTap+"/pause", "").Is(http.StatusOK)
+	w.checkout(name)
+	return w.deliver(name, func() { w.server.admin.Post(ordersTap+"/resume", "").Is(http.StatusOK) })
+}
+
+// deliver times the deliveries from the call of cause until the last has arrived.
+func (w hooked) deliver(name string, cause func()) figure {
+	messages, start := int64(*size.webhookOrders*messagesPerOrder), time.Now()
+	w.heard.Store(0)
 	cause()
-	shoptest.Eventually(w.b, func() error {
-		if heard := receiver.heard.Load(); heard < messages {
+	shoptest.Eventually(w.server.b, func() error {
+		if heard := w.heard.Load(); heard < messages {
 			return fmt.Errorf("%d of %d messages have arrived", heard, messages)
 		}
 		return nil
 	})
-	return float64(messages) / time.Since(start).Seconds()
-}
-
-func (w *webhookShop) report(part string, rate float64) {
-	w.b.ReportMetric(rate, "deliveries/s-"+part)
-	if rate < leastDeliveries {
-		w.b.Logf("%s: %.0f deliveries a second miss the target of %d", part, rate, leastDeliveries)
-	}
+	return figure{name: name + ", deliveries/s", value: float64(messages) / time.Since(start).Seconds()}
 }

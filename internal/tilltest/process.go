@@ -34,11 +34,23 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(dir)
 	binary = filepath.Join(dir, "till")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "example.com/till/cmd/till").CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "tilltest: building till: %v\n%s", err, output)
+	if err := build(); err != nil {
+		fmt.Fprintln(os.Stderr, "tilltest:", err)
 		return 1
 	}
 	return m.Run()
+}
+
+// build works in till's own module, so that tests in another get the binary that users get.
+func build() error {
+	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "example.com/till").Output()
+	if err != nil {
+		return fmt.Errorf("finding till: %w", err)
+	}
+	if output, err := exec.Command("go", "build", "-C", strings.TrimSpace(string(root)), "-buildvcs=false", "-o", binary, "./cmd/till").CombinedOutput(); err != nil {
+		return fmt.Errorf("building till: %w\n%s", err, output)
+	}
+	return nil
 }
 
 // A Process is one run of till. It does not outlive the test.
@@ -47,22 +59,31 @@ type Process struct {
 	cmd    *exec.Cmd
 	output string // the file that has both standard output and standard error
 	ended  chan struct{}
+	wall   time.Duration // once it has ended
 }
 
 // Start runs till with the variables, and none of the TILL_* or PG* ones of whoever runs the tests.
 func Start(t testing.TB, variables []string, args ...string) *Process {
 	t.Helper()
+	return StartProgram(t, binary, variables, args...)
+}
+
+// StartProgram is [Start] for another program.
+func StartProgram(t testing.TB, program string, variables []string, args ...string) *Process {
+	t.Helper()
 	output, err := os.Create(filepath.Join(t.TempDir(), "output"))
 	check(t, err)
 	defer output.Close()
-	p := &Process{t: t, cmd: exec.Command(binary, args...), output: output.Name(), ended: make(chan struct{})}
+	p := &Process{t: t, cmd: exec.Command(program, args...), output: output.Name(), ended: make(chan struct{})}
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TILL_") || strings.HasPrefix(v, "PG") })
 	p.cmd.Env = slices.Concat(inherited, []string{"TILL_LOG_LEVEL=warn"}, variables)
 	p.cmd.Stdout, p.cmd.Stderr = output, output
 	pgtest.Tether(t, p.cmd)
+	started := time.Now()
 	go func() {
 		defer close(p.ended)
 		_ = p.cmd.Wait() // Exits judges the outcome
+		p.wall = time.Since(started)
 	}()
 	t.Cleanup(func() {
 		if p.Kill(); t.Failed() {
@@ -80,7 +101,7 @@ func (p *Process) Output() string {
 
 func (p *Process) String() string {
 	output := p.Output()
-	return fmt.Sprintf("till %s:\n%s", strings.Join(p.cmd.Args[1:], " "), output[max(0, len(output)-4000):])
+	return fmt.Sprintf("%s %s:\n%s", filepath.Base(p.cmd.Path), strings.Join(p.cmd.Args[1:], " "), output[max(0, len(output)-4000):])
 }
 
 // Says waits for the pattern in the output, and returns its last group.
