@@ -19,11 +19,11 @@ import (
 
 // None of its own flags is a variable, so that no environment can aim it at a real shop.
 type benchCommand struct {
-	Clients   int           `env:"-" default:"512" help:"Orders in flight (512)."`
-	Duration  time.Duration `env:"-" default:"10s" help:"How long to place orders (10s)."`
-	Products  int           `env:"-" default:"1000" help:"Products to spread orders over (1000); 1 is a flash sale."`
-	Customers int           `env:"-" default:"1000" help:"Customers to spread orders over (1000)."`
-	Lines     int           `env:"-" default:"1" help:"Products in each order (1)."`
+	Clients   int           `env:"-" default:"512" help:"Orders in flight."`
+	Duration  time.Duration `env:"-" default:"10s" help:"How long to place orders."`
+	Products  int           `env:"-" default:"1000" help:"Products to spread orders over; 1 is a flash sale."`
+	Customers int           `env:"-" default:"1000" help:"Customers to spread orders over."`
+	Lines     int           `env:"-" default:"1" help:"Products in each order."`
 	JSON      bool          `env:"-" help:"Print the report as JSON."`
 
 	URL       string `env:"-" group:"A running shop" placeholder:"URL" help:"The shop to load. Without it, a throw-away one is started."`
