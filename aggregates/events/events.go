@@ -56,3 +56,6 @@ const (
 	Cancelled         Failure = "cancelled"
 	Forced            Failure = "forced"
 )
+
+// Failures are all of them.
+var Failures = []Failure{OutOfStock, PurchaseLimit, LimitExceeded, InsufficientFunds, Undeliverable, TimedOut, Cancelled, Forced}

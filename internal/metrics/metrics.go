@@ -54,10 +54,7 @@ func (m *Metrics) startAtZero() {
 	m.sagas.WithLabelValues(string(order.Completed))
 	m.sagas.WithLabelValues(string(order.Failed))
 	m.orders.WithLabelValues(string(order.Completed))
-	for _, failure := range []events.Failure{
-		events.OutOfStock, events.InsufficientFunds, events.LimitExceeded, events.Undeliverable,
-		events.PurchaseLimit, events.TimedOut, events.Cancelled, events.Forced,
-	} {
+	for _, failure := range events.Failures {
 		m.orders.WithLabelValues(string(failure))
 	}
 }

@@ -119,10 +119,7 @@ func mustReachEveryTurnOfTheSaga(t *testing.T, reached Outcomes) {
 	t.Helper()
 	mustReach(t, reached, slices.Concat(order.Events, reservation.Events, payment.Events, shipment.Events, invoice.Events, holding.SaleEvents),
 		duplicate, stockTombstone, paymentTombstone, parcelTombstone, dispatchWon, returnOvertook)
-	for _, failure := range []events.Failure{
-		events.OutOfStock, events.PurchaseLimit, events.LimitExceeded, events.InsufficientFunds,
-		events.Undeliverable, events.TimedOut, events.Cancelled, events.Forced,
-	} {
+	for _, failure := range events.Failures {
 		mustReach(t, reached, nil, "failed: "+string(failure))
 	}
 }

@@ -40,11 +40,6 @@ var answers = map[string]terms{
 	"ShipmentCancelled":      {optional: []string{"customerId"}},
 }
 
-var failures = []events.Failure{
-	events.OutOfStock, events.PurchaseLimit, events.LimitExceeded, events.InsufficientFunds,
-	events.Undeliverable, events.TimedOut, events.Cancelled, events.Forced,
-}
-
 func (t terms) scalar(name string, text jsontext.Value, into any) error {
 	switch into := into.(type) {
 	case *value.Amount:
@@ -60,7 +55,7 @@ func (t terms) scalar(name string, text jsontext.Value, into any) error {
 		return checkString(name, into)
 	case *events.Failure:
 		if t.reasons == nil {
-			t.reasons = failures
+			t.reasons = events.Failures
 		}
 		if json.Unmarshal(text, into) != nil || !slices.Contains(t.reasons, *into) {
 			return fmt.Errorf("must be one of %v", t.reasons)
