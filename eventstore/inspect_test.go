@@ -76,7 +76,7 @@ func TestAPauseHoldsInEveryProcessUntilResumed(t *testing.T) {
 
 	do(t, bank, deposit("ann", 2), deposit("ann", 3))
 	eventually(t, "the relay has met the pause", func() bool { return books.Conflicts() > 0 })
-	held := status(t, relay)
+	held := statusOf(t, relay)
 	equal(t, []any{held.Paused, held.Position, held.Lag, head(t, books)}, []any{true, int64(1), int64(2), int64(1)})
 
 	check(t, elsewhere.SetPaused(t.Context(), false), relay.Drain(patient(t)))

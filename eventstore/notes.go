@@ -59,9 +59,7 @@ func (a *Aggregate[S]) Notes(ctx context.Context, store *Store, ids ...string) (
 
 // Erase deletes an owner's notes, and keeps out any that commands still bring.
 func (s *Store) Erase(ctx context.Context, owner string) error {
-	var queue pgx.Batch
-	queue.Queue(`SELECT take_lock('log')`)
-	queue.Queue(`INSERT INTO erased_owners VALUES ($1) ON CONFLICT DO NOTHING`, owner)
-	queue.Queue(`DELETE FROM notes WHERE owner = $1`, owner)
-	return s.classify(s.pool.SendBatch(ctx, &queue).Close())
+	return s.execLocked(ctx, "log", `
+		WITH barred AS (INSERT INTO erased_owners VALUES ($1) ON CONFLICT DO NOTHING)
+		DELETE FROM notes WHERE owner = $1`, owner)
 }

@@ -26,13 +26,6 @@ func scratchSchemas(t *testing.T, store *eventstore.Store) int {
 	return value[int](t, store, `SELECT count(*) FROM pg_namespace WHERE nspname LIKE 'rebuild%'`)
 }
 
-func status(t *testing.T, s eventstore.Subscription) eventstore.Status {
-	t.Helper()
-	status, err := s.Status(t.Context())
-	check(t, err)
-	return status
-}
-
 func TestReadsNeverFailOrGoBackWhileAModelIsRebuilt(t *testing.T) {
 	t.Parallel()
 	url := pgtest.Database(t)
@@ -79,7 +72,7 @@ func TestASecondRebuildIsRefusedUntilTheFirstIsKilled(t *testing.T) {
 	link := newProxy(t, url)
 	other, doomed := withDeposits(t, url, 5000), open(t, url, projecting(deposits), link.route)
 	err := doomed.Rebuild(t.Context(), "deposits", func(position, _ int64) {
-		if now := status(t, other.Projections()[0]); now.Rebuilding {
+		if now := statusOf(t, other.Projections()[0]); now.Rebuilding {
 			equal(t, now.Rebuilt, position)
 			is(t, other.Rebuild(t.Context(), "deposits", nil), eventstore.ErrRebuilding)
 			link.setDown(true)
@@ -91,7 +84,7 @@ func TestASecondRebuildIsRefusedUntilTheFirstIsKilled(t *testing.T) {
 	equal(t, total(t, other, "ann"), 5000)
 	equal(t, scratchSchemas(t, other), 1)
 
-	eventually(t, "the claim is gone", func() bool { return !status(t, other.Projections()[0]).Rebuilding })
+	eventually(t, "the claim is gone", func() bool { return !statusOf(t, other.Projections()[0]).Rebuilding })
 	check(t, other.Rebuild(t.Context(), "deposits", nil))
 	equal(t, total(t, other, "ann"), 5000)
 	equal(t, scratchSchemas(t, other), 0)
@@ -123,8 +116,8 @@ func TestAFailedRebuildSaysWhyAndLeavesTheModel(t *testing.T) {
 	broken.Apply = func(*pgx.Batch, []eventstore.Fact) { panic("no such luck") }
 	store := open(t, url, projecting(&broken))
 	check(t, store.StartRebuild(t.Context(), "deposits"))
-	eventually(t, "the rebuild has ended", func() bool { return !status(t, store.Projections()[0]).Rebuilding })
-	equal(t, status(t, store.Projections()[0]).RebuildError, "panic: no such luck")
+	eventually(t, "the rebuild has ended", func() bool { return !statusOf(t, store.Projections()[0]).Rebuilding })
+	equal(t, statusOf(t, store.Projections()[0]).RebuildError, "panic: no such luck")
 	equal(t, total(t, store, "ann"), 3)
 }
 
@@ -170,7 +163,7 @@ func TestAPausedModelIsUnavailableNotStale(t *testing.T) {
 	do(t, store, deposit("ann", 1), deposit("ann", 1))
 	_, err := deposited(t.Context(), store, "ann")
 	is(t, err, eventstore.ErrUnavailable)
-	paused := status(t, store.Projections()[0])
+	paused := statusOf(t, store.Projections()[0])
 	equal(t, []any{paused.Paused, paused.Position, paused.Lag, paused.OldestAge > 0}, []any{true, int64(1), int64(2), true})
 
 	check(t, store.Projections()[0].SetPaused(t.Context(), false))
