@@ -40,29 +40,22 @@ var errRefused = errors.New("refused")
 
 // lend gives a book to one member, however many processes ask for it at once.
 func lend(title, member string) eventstore.Command {
-	return func(tx *eventstore.Tx) eventstore.Decide {
-		b := books.Load(tx, title)
-		return func() error {
-			if borrower := b.State().borrower; borrower != "" {
-				return fmt.Errorf("%w: %s has %s", errRefused, borrower, title)
-			}
-			b.Append(lent{title, member})
-			return nil
+	return books.Command(title, func(b book) ([]eventstore.Event, error) {
+		if b.borrower != "" {
+			return nil, fmt.Errorf("%w: %s has %s", errRefused, b.borrower, title)
 		}
-	}
+		return []eventstore.Event{lent{title, member}}, nil
+	})
 }
 
 // takeBack does nothing for a book on the shelf, so a repeat brings no second fee.
 func takeBack(title string, damaged bool) eventstore.Command {
-	return func(tx *eventstore.Tx) eventstore.Decide {
-		b := books.Load(tx, title)
-		return func() error {
-			if borrower := b.State().borrower; borrower != "" {
-				b.Append(returned{title, borrower, damaged})
-			}
-			return nil
+	return books.Command(title, func(b book) ([]eventstore.Event, error) {
+		if b.borrower == "" {
+			return nil, nil
 		}
-	}
+		return []eventstore.Event{returned{title, b.borrower, damaged}}, nil
+	})
 }
 
 // loans is the desk's read model, with a row for each book that is out.
