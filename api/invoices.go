@@ -51,8 +51,8 @@ func (g *gateway) getInvoice(ctx context.Context, in *OfOrder) (*reply[invoiceVi
 
 // awaitInvoice returns no invoice unless the order is the customer's and has completed.
 func (g *gateway) awaitInvoice(ctx context.Context, id, customer string) (none invoice.Invoice, _ error) {
-	found, err := g.Orders.GetAll(ctx, id)
-	if err != nil || found[0].Status != order.Completed || customer != "" && customer != found[0].Customer {
+	o, err := g.Orders.State(ctx, id)
+	if err != nil || o.Status != order.Completed || customer != "" && customer != o.Customer {
 		return none, err
 	}
 	return g.Invoicing.Get(ctx, id, completionWait)

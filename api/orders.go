@@ -114,9 +114,9 @@ func (g *gateway) quote(ctx context.Context, request order.Request) ([]events.Li
 	if unquoted == nil {
 		return quoted, nil
 	}
-	found, err := g.Orders.GetAll(ctx, request.ID)
+	earlier, err := g.Orders.State(ctx, request.ID)
 	switch {
-	case err != nil || found[0].Exists():
+	case err != nil || earlier.Exists():
 		return nil, err
 	case errors.Is(unquoted, context.DeadlineExceeded):
 		return g.Catalog.Quote(ctx, request.Lines)
@@ -126,10 +126,7 @@ func (g *gateway) quote(ctx context.Context, request order.Request) ([]events.Li
 
 func (g *gateway) getOrder(ctx context.Context, in *waitForOrder) (*reply[orderView], error) {
 	c := callOf(ctx)
-	found, err := g.Orders.Get(ctx, string(in.ID), c.customer)
-	if err == nil && c.wait > 0 && !found.Ended() {
-		found, err = g.Orders.Await(ctx, found.ID, c.customer, c.wait)
-	}
+	found, err := g.Orders.Await(ctx, string(in.ID), c.customer, c.wait)
 	return answer(showOrder(found), err)
 }
 
@@ -159,9 +156,7 @@ func (g *gateway) forceOrder(ctx context.Context, in *failOrder) (*reply[orderVi
 	failed, err := g.Orders.Force(ctx, string(in.ID), in.Body.reason())
 	if err == nil && failed.Reason == events.Forced {
 		// So that, unless shipping is behind, a dispatch after this answer is refused.
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		g.Shipping.AwaitDecision(ctx, failed.ID)
+		g.Shipping.AwaitDecision(ctx, failed.ID, time.Second)
 	}
 	return answer(showOrder(failed), err)
 }

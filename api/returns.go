@@ -65,9 +65,7 @@ func (g *gateway) returnGoods(ctx context.Context, in *returnGoods) (*made[retur
 	}, string(in.Body.Reason))
 	if err == nil {
 		// So that, unless orders is behind, the order shows the return after this answer.
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		g.Orders.AwaitReturn(ctx, r.Order, r.Sequence)
+		g.Orders.AwaitReturn(ctx, r.Order, r.Sequence, time.Second)
 	}
 	return once(showReturn(r), replayed, err)
 }

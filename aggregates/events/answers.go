@@ -2,6 +2,12 @@ package events
 
 import "example.com/till/aggregates/value"
 
+// An Answer is what another service tells an order.
+type Answer interface {
+	Event
+	OrderID() string
+}
+
 // An Item is what inventory holds for one line.
 type Item struct {
 	SKU       string         `json:"sku"`
@@ -84,3 +90,14 @@ func (PaymentVoided) EventType() string          { return "PaymentVoided" }
 func (ShipmentDispatched) EventType() string     { return "ShipmentDispatched" }
 func (ShipmentFailed) EventType() string         { return "ShipmentFailed" }
 func (ShipmentCancelled) EventType() string      { return "ShipmentCancelled" }
+
+func (e StockReserved) OrderID() string          { return e.Order }
+func (e StockReservationFailed) OrderID() string { return e.Order }
+func (e StockReleased) OrderID() string          { return e.Order }
+func (e PaymentProcessed) OrderID() string       { return e.Order }
+func (e PaymentFailed) OrderID() string          { return e.Order }
+func (e PaymentRefunded) OrderID() string        { return e.Order }
+func (e PaymentVoided) OrderID() string          { return e.Order }
+func (e ShipmentDispatched) OrderID() string     { return e.Order }
+func (e ShipmentFailed) OrderID() string         { return e.Order }
+func (e ShipmentCancelled) OrderID() string      { return e.Order }

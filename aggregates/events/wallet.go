@@ -37,3 +37,5 @@ type HoldingSold struct {
 
 func (GoodsReturned) EventType() string { return "GoodsReturned" }
 func (HoldingSold) EventType() string   { return "HoldingSold" }
+
+func (e GoodsReturned) OrderID() string { return e.Order }

@@ -69,17 +69,16 @@ func place(id, customer string, lines ...events.Wanted) action {
 	}}
 }
 
-func decide(verb, id string, decision orders.Decision) action {
+func decide(verb, id string, rule func(order.Order) ([]events.Event, error)) action {
 	return action{at: atOrders, verb: verb, about: id, do: func(ctx context.Context, log *eventstore.Memory) error {
-		_, _, err := saga(log).Decide(ctx, id, decision)
-		return err
+		return log.Do(ctx, orders.Orders.Command(id, rule))
 	}}
 }
 
-func cancel(id string) action { return decide("cancel", id, orders.Cancel) }
-func force(id string) action  { return decide("force the failure of", id, orders.Force("")) }
+func cancel(id string) action { return decide("cancel", id, order.Order.Cancel) }
+func force(id string) action  { return decide("force the failure of", id, order.Order.Force) }
 func acknowledge(id string) action {
-	return decide("acknowledge the incident of", id, orders.Acknowledge)
+	return decide("acknowledge the incident of", id, order.Order.Acknowledge)
 }
 
 func expire(id string, after time.Duration) action {

@@ -10,15 +10,8 @@ import (
 
 // Get returns an order's invoice, waiting up to wait for it to exist.
 func (s *Service) Get(ctx context.Context, order string, wait time.Duration) (invoice.Invoice, error) {
-	watch := Invoices.Watch(s.store, order)
-	defer watch.Close()
-	found, version, err := Invoices.Latest(ctx, s.store, order)
-	if err != nil {
-		return found.Invoice, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	return watch.Until(ctx, found, version, invoice.Billing.Exists).Invoice, nil
+	found, err := Invoices.Await(ctx, s.store, order, wait, invoice.Billing.Exists)
+	return found.Invoice, err
 }
 
 // Span returns the part of the service's log that lies in a range of time.

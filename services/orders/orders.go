@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"example.com/till/aggregates/events"
 	"example.com/till/aggregates/order"
 	"example.com/till/eventstore"
 	"example.com/till/projections"
@@ -23,7 +22,13 @@ var Aggregates = []eventstore.AnyAggregate{Orders}
 // Projections are the service's read models.
 var Projections = []*eventstore.Projection{projections.OrderStatus}
 
-// A Service takes and answers for orders.
+// Commands are the calls that need nothing but a log and the shop's terms.
+type Commands struct {
+	Log   eventstore.Doer
+	Terms order.Terms
+}
+
+// A Service takes and answers for orders. Where a call names a customer, an empty one stands for any.
 type Service struct {
 	Commands
 	store  *eventstore.Store
@@ -53,42 +58,3 @@ func Open(ctx context.Context, store *eventstore.Store, terms order.Terms, curre
 
 // IDSalt is the shop's secret namespace for order ids that are derived from idempotency keys.
 func (s *Service) IDSalt() uuid.UUID { return s.idSalt }
-
-// FromInventory is what orders hears from inventory.
-func (c Commands) FromInventory() []eventstore.Reaction {
-	return []eventstore.Reaction{
-		hear(c.Terms, func(e events.StockReserved) string { return e.Order }),
-		hear(c.Terms, func(e events.StockReservationFailed) string { return e.Order }),
-		hear(c.Terms, func(e events.StockReleased) string { return e.Order }),
-	}
-}
-
-// FromWallet is what orders hears from the wallet.
-func (c Commands) FromWallet() []eventstore.Reaction {
-	return []eventstore.Reaction{
-		hear(c.Terms, func(e events.PaymentProcessed) string { return e.Order }),
-		hear(c.Terms, func(e events.PaymentFailed) string { return e.Order }),
-		hear(c.Terms, func(e events.PaymentRefunded) string { return e.Order }),
-		hear(c.Terms, func(e events.PaymentVoided) string { return e.Order }),
-		hear(c.Terms, func(e events.GoodsReturned) string { return e.Order }),
-	}
-}
-
-// FromShipping is what orders hears from shipping.
-func (c Commands) FromShipping() []eventstore.Reaction {
-	return []eventstore.Reaction{
-		hear(c.Terms, func(e events.ShipmentDispatched) string { return e.Order }),
-		hear(c.Terms, func(e events.ShipmentFailed) string { return e.Order }),
-		hear(c.Terms, func(e events.ShipmentCancelled) string { return e.Order }),
-	}
-}
-
-func hear[E events.Event](terms order.Terms, orderOf func(E) string) eventstore.Reaction {
-	return eventstore.On(func(tx *eventstore.Tx, answer E) eventstore.Decide {
-		o := Orders.Load(tx, orderOf(answer))
-		return func() error {
-			o.Append(o.State().Hear(answer, terms, tx.Now())...)
-			return nil
-		}
-	})
-}

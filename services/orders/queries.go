@@ -43,6 +43,12 @@ func (s *Service) Get(ctx context.Context, id, customer string) (Order, error) {
 	return found[0], mustOwn(found[0].Order, id, customer)
 }
 
+// State returns anyone's order without its details; one that was never placed does not exist.
+func (s *Service) State(ctx context.Context, id string) (order.Order, error) {
+	o, _, err := Orders.Latest(ctx, s.store, id)
+	return o, err
+}
+
 // GetAll returns an order for each id; one that was never placed does not exist.
 func (s *Service) GetAll(ctx context.Context, ids ...string) ([]Order, error) {
 	states, err := Orders.Get(ctx, s.store, ids...)
@@ -72,6 +78,11 @@ func (s *Service) List(ctx context.Context, filter projections.OrderFilter, befo
 		}
 	}
 	return projections.Orders(ctx, s.store, filter, limit)
+}
+
+// Unsettled counts the orders that are open, or failed and not yet settled, by status.
+func (s *Service) Unsettled(ctx context.Context) ([]projections.Backlog, error) {
+	return projections.Unsettled(ctx, s.store)
 }
 
 func (s *Service) withDetails(ctx context.Context, o order.Order) (Order, error) {

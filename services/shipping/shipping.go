@@ -4,6 +4,7 @@ package shipping
 
 import (
 	"context"
+	"time"
 
 	"example.com/till/aggregates/events"
 	"example.com/till/aggregates/shipment"
@@ -65,10 +66,7 @@ func New(store *eventstore.Store) *Service { return &Service{Commands{store}, st
 
 // Dispatch records that a pending shipment leaves. Hand the parcel over only if it succeeds.
 func (c Commands) Dispatch(ctx context.Context, order, trackingNumber string) error {
-	return c.Log.Do(ctx, func(tx *eventstore.Tx) eventstore.Decide {
-		parcel := Shipments.Load(tx, order)
-		return func() error { return parcel.Apply(parcel.State().Dispatch(trackingNumber)) }
-	})
+	return c.Log.Do(ctx, Shipments.Command(order, func(s shipment.Shipment) ([]events.Event, error) { return s.Dispatch(trackingNumber) }))
 }
 
 // Fail records that a pending shipment cannot be sent.
@@ -84,11 +82,9 @@ func (c Commands) Fail(ctx context.Context, order, reason string) error {
 	})
 }
 
-// AwaitDecision returns once the order's shipment is decided, ctx has ended or shipping proves to be down.
-func (s *Service) AwaitDecision(ctx context.Context, order string) {
-	watch := Shipments.Watch(s.store, order)
-	defer watch.Close()
-	if state, version, err := Shipments.Latest(ctx, s.store, order); err == nil {
-		watch.Until(ctx, state, version, shipment.Shipment.Decided)
-	}
+// AwaitDecision returns once the order's shipment is decided, wait has passed or shipping proves to be down.
+func (s *Service) AwaitDecision(ctx context.Context, order string, wait time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, wait) // for the read too
+	defer cancel()
+	_, _ = Shipments.Await(ctx, s.store, order, wait, shipment.Shipment.Decided)
 }
