@@ -64,7 +64,7 @@ func TestEveryPageShowsTheShopAndAReadKeyNoButton(t *testing.T) {
 	page.Until(`document.querySelector('.sidebar').textContent.includes('Scopes: read')`)
 	page.Resize(390, 800)
 	page.Prefer("dark")
-	for _, v := range all {
+	for _, v := range append(all, view{name: "audit", address: "audit", busy: "The books are right"}) {
 		visit(page, v.address, v.busy)
 		page.Screenshot(v.name + "-phone")
 		if button := page.Text("button"); button != "" {

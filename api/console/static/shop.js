@@ -10,3 +10,5 @@ export async function meetShop() {
 
 // may('POST admin/orders/{id}/fail') only decides what is shown. The server decides what is done.
 export const may = route => shop.routes.includes(route.replace(' ', ' /api/v1/'))
+
+export const readOnly = () => shop.routes.every(route => route.startsWith('GET '))

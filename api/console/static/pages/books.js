@@ -6,7 +6,7 @@ import {amount, count, plural, startOf, words} from '../format.js'
 import {dayField, filters, heading, pagedTable} from '../layout.js'
 import {live} from '../live.js'
 import {api} from '../session.js'
-import {shop} from '../shop.js'
+import {readOnly, shop} from '../shop.js'
 import {card, empty, figure, money, notice, table} from '../ui.js'
 
 const meanings = {
@@ -34,11 +34,13 @@ async function house(at) {
   return [...pages[0].items.filter(a => a.account === 'buyback'), ...pages[1].items]
 }
 
-// An audit reads every log whole, so it runs only when asked.
+// An audit reads every log whole, so it runs only when asked. A read-only key, which sees no buttons, asks by opening the page.
 export function auditPage() {
   const result = h('section.card', empty('An audit replays every log and checks money, stock, invoices and read models against each other.'))
   const run = () => fill(result, live(() => api.get('admin/audit'), report))
-  return [heading('Audit', {note: 'It reads every log, so a large shop takes a while. Checkout goes on meanwhile.', tools: h('button.primary', {onclick: run}, 'Run the audit')}), result]
+  const tools = !readOnly() && h('button.primary', {onclick: run}, 'Run the audit')
+  if (readOnly()) run()
+  return [heading('Audit', {note: 'It reads every log, so a large shop takes a while. Checkout goes on meanwhile.', tools}), result]
 }
 
 const report = ({ok, violations, total, pending, events}) => [
