@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -72,6 +73,28 @@ func TestEveryPageShowsTheShopAndAReadKeyNoButton(t *testing.T) {
 		}
 		if page.Eval(`document.documentElement.scrollWidth > innerWidth`) != "false" {
 			t.Errorf("%s is wider than a phone", v.name)
+		}
+	}
+}
+
+func TestAPhoneShowsEveryFigureAndButtonWithoutScrollingSideways(t *testing.T) {
+	t.Parallel()
+	shop := shoptest.Start(t)
+	doBusiness(t, shop)
+	shop.Admin.Post("admin/customers/linus/deposits", `{"amount": 123456789}`).Is(201)
+	page := open(t, shop)
+	page.Resize(390, 800)
+	for address, parts := range map[string]string{
+		"overview": ".service", "trial-balance": ".figure strong", "shipments": "td button",
+		"operations": "td button", "customers/ada": "td.number", "products": "td.number",
+	} {
+		visit(page, address, "")
+		page.See(parts, "")
+		cut := page.Eval(fmt.Sprintf(`[...document.querySelectorAll(%q)]
+			.filter(e => e.getBoundingClientRect().right > e.closest('.card').getBoundingClientRect().right)
+			.map(e => e.textContent).join()`, parts))
+		if cut != "" {
+			t.Errorf("%s cuts off %s", address, cut)
 		}
 	}
 }

@@ -26,9 +26,9 @@ export const money = text => text && h('span.number', amount(text))
 // A table. A column is [heading, row => content], or [heading, row => content, 'number'] to align it right.
 export function table(columns, rows) {
   columns = columns.filter(Boolean)
-  return h('div.scroll', h('table',
+  return h('div.scroll', h('table', {class: columns.length > 4 && 'wide'},
     h('thead', h('tr', columns.map(([heading, , kind]) => h('th', {class: kind, scope: 'col'}, heading)))),
-    h('tbody', rows.map(row => h('tr', columns.map(([, cell, kind]) => h('td', {class: kind}, cell(row))))))))
+    h('tbody', rows.map(row => h('tr', columns.map(([heading, cell, kind]) => h('td', {class: kind, 'data-heading': heading}, cell(row))))))))
 }
 
 // Labelled values; those that are missing are left out.

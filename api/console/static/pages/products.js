@@ -87,7 +87,7 @@ const termFields = p => [
     decimalField('buyback_price', 'Buyback price', {required: false, value: p.buyback_price}),
     decimalField('step', 'Sold in steps of', {value: p.step}),
     decimalField('max_per_customer', 'Most per customer', {required: false, value: p.max_per_customer})),
-  h('label', 'Attributes, as JSON', h('textarea.mono', {name: 'attributes', rows: 3}, JSON.stringify(p.attributes, null, 2))),
+  h('label', 'Attributes, as JSON', h('textarea.mono', {name: 'attributes', rows: 6}, JSON.stringify(p.attributes, null, 2))),
   h('div.row', checkbox('active', 'On sale', p.active), checkbox('track_stock', 'Track stock', p.track_stock),
     checkbox('manual', 'Sent by the warehouse', p.fulfilment === 'manual')),
 ]

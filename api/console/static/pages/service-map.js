@@ -26,7 +26,7 @@ function arrow(relay, [x, y], [toX, toY], twoWay) {
   const length = Math.hypot(toX - x, toY - y), angle = Math.atan2(toY - y, toX - x), degrees = angle * 180 / Math.PI
   const side = twoWay ? 11 : 0, [start, end] = [clearance(angle, side), length - clearance(angle, -side)]
   const state = relay.dead_letters ? 'failed' : stateOf(relay), lag = relay.from === 'broker' ? '–' : count(relay.lag) // only a broker knows its queues
-  const text = {paused: `paused · ${lag}`, failed: `${count(relay.dead_letters)} parked`, unreachable: '?'}[state] ?? lag, width = 16 + 6 * text.length
+  const text = {paused: `paused · ${lag}`, failed: `${count(relay.dead_letters)} parked`, unreachable: '?'}[state] ?? lag, width = 14 + 8 * text.length
   const title = `${relay.name}: ${stateOf(relay)}; events waiting: ${lag}`
   return svg('a.relay', {href: '#/operations', class: toneOf(state), 'aria-label': title, 'data-key': relay.name, transform: `translate(${x} ${y}) rotate(${degrees}) translate(0 ${side})`},
     svg('title', title),
