@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -81,6 +82,7 @@ func (w *writer) submitUntil(ctx context.Context, queue chan<- *ticket, j job) e
 
 func (w *writer) run(ctx context.Context) {
 	defer close(w.stopped)
+	_ = w.pool.Ping(ctx) // so that the first command finds a connection; that one will report a failure
 	var waiting []*ticket
 	for ctx.Err() == nil {
 		if len(waiting) == 0 {
@@ -99,7 +101,17 @@ func (w *writer) run(ctx context.Context) {
 		for len(w.commands) > 0 && len(waiting) < maxQueued {
 			waiting = append(waiting, <-w.commands)
 		}
-		waiting = slices.Delete(waiting, 0, w.runOnce(ctx, waiting))
+		answered := w.runOnce(ctx, waiting)
+		if waiting = slices.Delete(waiting, 0, answered); answered > 1 {
+			w.letCallersReturn()
+		}
+	}
+}
+
+// letCallersReturn yields while commands keep coming, or the first to come back would get a commit of its own.
+func (w *writer) letCallersReturn() {
+	for queued := -1; queued < len(w.commands); runtime.Gosched() {
+		queued = len(w.commands)
 	}
 }
 
