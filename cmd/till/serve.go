@@ -52,7 +52,7 @@ func (c *serveCommand) Run(ctx context.Context, t terminal) (err error) {
 	if key != "" {
 		fmt.Fprintf(t.out, "Admin key (shown only this once): %s\n", key)
 	}
-	fmt.Fprintf(t.out, "Till is running.\n  API      http://%[1]s/api/v1\n  OpenAPI  http://%[1]s/openapi.json\n  Health   http://%[1]s/health\n", listener.Addr())
+	fmt.Fprintf(t.out, "Till is running.\n  API      http://%[1]s/api/v1\n  Console  http://%[1]s/console\n  Docs     http://%[1]s/docs\n  Health   http://%[1]s/health\n", listener.Addr())
 	return shop.Serve(ctx, listener)
 }
 

@@ -44,7 +44,7 @@ func drills() []drill {
 		{
 			"crash-after-sending", "A crash after sending",
 			"The relay to invoicing loses its place, as a sender does that dies before it notes what it has sent.",
-			"The order arrives a second time. The duplicate is caught, and there is one invoice.",
+			"The order arrives a second time. The invoice's own stream catches the duplicate, and there is one invoice.",
 			crashAfterSending,
 		},
 		{
