@@ -15,7 +15,7 @@ import (
 
 // OrderStatus has a row for each order, with its deadline.
 var OrderStatus = &eventstore.Projection{
-	Name: "order_status", Version: 1,
+	Name: "order_status", Version: 2,
 	Table: `CREATE TABLE order_status (
 		id uuid PRIMARY KEY, position bigint NOT NULL, placed_at timestamptz NOT NULL, deadline timestamptz,
 		settled boolean NOT NULL, customer_id text COLLATE "C" NOT NULL, status text NOT NULL, failure_code text, total numeric NOT NULL)`,
@@ -25,7 +25,7 @@ var OrderStatus = &eventstore.Projection{
 		CREATE INDEX ON order_status (status, position) WHERE status <> 'completed';
 		CREATE INDEX ON order_status (position) INCLUDE (status, placed_at) WHERE NOT settled;
 		CREATE INDEX ON order_status (position) WHERE NOT settled AND status = 'failed';
-		CREATE INDEX ON order_status (customer_id, position) WHERE status = 'failed';
+		CREATE INDEX ON order_status (customer_id, status, position) WHERE status <> 'completed';
 		CREATE INDEX ON order_status (deadline) WHERE deadline IS NOT NULL`,
 	Events: []eventstore.Event{
 		events.OrderSubmitted{},
