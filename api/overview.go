@@ -53,15 +53,14 @@ type activityView struct {
 	Placed    int64                    `json:"placed"`
 	Completed int64                    `json:"completed"`
 	Failed    map[events.Failure]int64 `json:"failed" doc:"By failure code"`
-	Median    *float64                 `json:"median_seconds" doc:"From placing to completion"`
+	Median    *float64                 `json:"median_seconds" doc:"From placing to completion, to within 5%"`
 	P95       *float64                 `json:"p95_seconds"`
-	Estimated bool                     `json:"estimated" doc:"There were too many events to read, so the figures come from a sample"`
 }
 
 func (g *gateway) getActivity(ctx context.Context, in *getActivity) (*reply[list[activityView]], error) {
 	found, err := g.Orders.Activity(ctx, in.bounds(time.Now()))
 	return answer(list[activityView]{Items: database.Column(found, func(a *projections.Activity) activityView {
-		return activityView{a.Start, a.Placed, a.Completed, a.Failed, a.Median, a.P95, a.Estimated()}
+		return activityView{a.Start, a.Placed, a.Completed, a.Failed, a.Median, a.P95}
 	})}, err)
 }
 

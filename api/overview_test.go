@@ -3,7 +3,6 @@ package api_test
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"reflect"
 	"strconv"
 	"strings"
@@ -16,7 +15,6 @@ import (
 type activity struct {
 	Placed, Completed int
 	Failed            map[string]int
-	Estimated         bool
 }
 
 // activityOf adds up the intervals.
@@ -28,7 +26,7 @@ func activityOf(t *testing.T, admin shoptest.Client, query string) (sum activity
 	}
 	sum.Failed = map[string]int{}
 	for _, a := range page.Items {
-		sum.Placed, sum.Completed, sum.Estimated = sum.Placed+a.Placed, sum.Completed+a.Completed, sum.Estimated || a.Estimated
+		sum.Placed, sum.Completed = sum.Placed+a.Placed, sum.Completed+a.Completed
 		for code, n := range a.Failed {
 			sum.Failed[code] += n
 		}
@@ -44,7 +42,7 @@ func TestActivityCountsTheOrdersOfEveryReplica(t *testing.T) {
 	ada.On(other).Buy(sku, "1").Is(201, completed)
 	ada.Buy(sku, "2").Is(201, failed("out_of_stock"))
 	ada.On(other).Buy(sku, "1").Is(201, failed("insufficient_funds"))
-	want := activity{4, 2, map[string]int{"out_of_stock": 1, "insufficient_funds": 1}, false}
+	want := activity{4, 2, map[string]int{"out_of_stock": 1, "insufficient_funds": 1}}
 	for _, replica := range []*shoptest.Shop{shop, other} {
 		shoptest.Eventually(t, func() error { return differs(activityOf(t, replica.Admin, "step=1"), want) })
 	}
@@ -61,8 +59,8 @@ func differs(got, want activity) error {
 	return nil
 }
 
-// Every order has four events here, which is the pattern that a fixed stride would keep step with.
-func TestActivityIsExactWhereQuietAndCloseWhereBusy(t *testing.T) {
+// An order is placed every half second for 7,000, and 250 more in the next hour. One in ten takes 12 times as long.
+func TestActivityCountsExactlyInIntervalsOfAnyLength(t *testing.T) {
 	shop := shoptest.Start(t)
 	for _, relay := range []string{"inventory", "wallet", "shipping", "invoicing", "notifications"} {
 		shop.Admin.Post("admin/subscriptions/orders-to-"+relay+"/pause", "").Is(200)
@@ -71,16 +69,21 @@ func TestActivityIsExactWhereQuietAndCloseWhereBusy(t *testing.T) {
 	busy := time.Now().UTC().Truncate(time.Hour).Add(-3 * time.Hour)
 	shop.SQL("orders", `
 		INSERT INTO events
-		SELECT n * 4 + v, v, $1::timestamptz + (n / 7000) * interval '1 hour' + n % 7000 * interval '0.5 s' + (v - 1) * interval '10 ms', 1, 'order-' || n,
+		SELECT n * 4 + v, v, $1::timestamptz + (n / 7000) * interval '1 hour' + n % 7000 * interval '0.5 s'
+		       + (v - 1) * interval '10 ms' * (1 + 11 * (n % 10 / 9)), 1, 'order-' || n,
 		       ('{OrderSubmitted,PaymentRequested,ShipmentRequested,OrderCompleted}'::text[])[v], '', '', '', '', sha256(''), '{}'
 		FROM generate_series(0, 7249) n, generate_series(1, 4) v`, busy)
 
 	hours := shop.Admin.Get("admin/stats/activity?step=3600&from=" + busy.Format(time.RFC3339)).Is(200)
-	equal(t, "the quiet hour", fieldsOf(hours, "placed", "completed", "median_seconds", "estimated")[1], "250 250 0.03 false")
-	equal(t, "the busy hour", fieldsOf(hours, "p95_seconds", "estimated")[0], "0.03 true")
-	for _, field := range []string{"placed", "completed"} {
-		if n, _ := strconv.ParseFloat(hours.Text("items.0."+field), 64); math.Abs(n-7000) > 500 {
-			t.Errorf("%s is %v, and should be close to 7000", field, n)
+	equal(t, "by the hour", fieldsOf(hours, "placed", "completed", "median_seconds", "p95_seconds")[:2],
+		[]string{"7000 7000 0.03125 0.353553", "250 250 0.03125 0.353553"})
+	for _, step := range []int{127, 1440, 3601, 86399} {
+		intervals := shop.Admin.Get(fmt.Sprint("admin/stats/activity?limit=120&step=", step)).Is(200)
+		for i, text := range intervals.Each("start") {
+			start, _ := time.Parse(time.RFC3339, text)
+			want := shop.SQL("orders", `SELECT count(*) FROM events WHERE version = 1 AND recorded_at >= $1 AND recorded_at < $2`,
+				start, start.Add(time.Duration(step)*time.Second))
+			equal(t, fmt.Sprintf("placed in %d s from %s", step, text), intervals.Each("placed")[i:i+1], want)
 		}
 	}
 }

@@ -20,7 +20,7 @@ var Orders = &eventstore.Aggregate[order.Order]{Name: "order", Events: order.Eve
 var Aggregates = []eventstore.AnyAggregate{Orders}
 
 // Projections are the service's read models.
-var Projections = []*eventstore.Projection{projections.OrderStatus}
+var Projections = []*eventstore.Projection{projections.OrderStatus, projections.OrderActivity}
 
 // Commands are the calls that need nothing but a log and the shop's terms.
 type Commands struct {

@@ -97,3 +97,8 @@ func mustOwn(o order.Order, id, customer string) error {
 	}
 	return nil
 }
+
+// Activity describes the orders of the intervals between consecutive whole seconds.
+func (s *Service) Activity(ctx context.Context, bounds []time.Time) ([]projections.Activity, error) {
+	return projections.ActivityBetween(ctx, s.store, bounds)
+}

@@ -45,12 +45,12 @@ const outcomes = [{name: 'failed', tone: 'bad', value: i => i.completed + failur
 const latency = [{name: '95%', tone: 'busy faint', value: i => i.p95_seconds ?? 0}, {name: 'median', tone: 'busy', value: i => i.median_seconds ?? 0}]
 
 function charts(intervals) {
-  const about = some => some.some(i => i.estimated) ? '≈ ' : '', sum = value => about(intervals) + count(total(intervals.map(value)))
+  const sum = value => count(total(intervals.map(value)))
   const timed = intervals.findLast(i => i.median_seconds != null)
-  const plot = (title, series, scale, describe) => card(title, chart(intervals, series, scale, i => about([i]) + describe(i)), legend(series))
+  const plot = (title, series, scale, describe) => card(title, chart(intervals, series, scale, describe), legend(series))
   return [
     h('div.figures',
-      figure('Placed', sum(i => i.placed), about(intervals) ? 'estimated from a sample' : 'orders in this range'),
+      figure('Placed', sum(i => i.placed), 'orders in this range'),
       figure('Completed', sum(i => i.completed), 'paid and dispatched'),
       figure('Failed', sum(failures), commonestFailure(intervals)),
       figure('Latest median', timed ? duration(timed.median_seconds) : '–', 'from placing to completion')),
