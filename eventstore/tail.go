@@ -5,7 +5,10 @@ import (
 	"sync"
 )
 
-const maxTailWeight = 20 << 20
+const (
+	maxTailWeight = 20 << 20
+	maxTailSpan   = 2 * gatherFor // of time, since read models are the last followers to come by
+)
 
 // A tail is what this process knows of the end of a log: how far it reaches,
 // and its latest records, which spare followers a query.
@@ -62,7 +65,7 @@ func (t *tail) see(m Mark) {
 func (t *tail) add(records []Record, own bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	last := records[len(records)-1].mark()
+	last := lastOf(records).mark()
 	if own {
 		t.reach.own = last.Position
 	}
@@ -76,8 +79,7 @@ func (t *tail) add(records []Record, own bool) {
 
 func (t *tail) keep(records []Record) {
 	if len(t.chunks) > 0 {
-		chunk := t.chunks[len(t.chunks)-1]
-		overlap := chunk[len(chunk)-1].Position + 1 - records[0].Position
+		overlap := lastOf(t.chunks[len(t.chunks)-1]).Position + 1 - records[0].Position
 		if overlap < 0 {
 			t.chunks, t.weight = nil, 0
 		}
@@ -86,7 +88,8 @@ func (t *tail) keep(records []Record) {
 		}
 	}
 	t.chunks, t.weight = append(t.chunks, records), t.weight+weigh(records)
-	for t.weight > maxTailWeight && len(t.chunks) > 0 {
+	stale := records[0].RecordedAt.Add(-maxTailSpan)
+	for len(t.chunks) > 0 && (t.weight > maxTailWeight || lastOf(t.chunks[0]).RecordedAt.Before(stale)) {
 		t.weight -= weigh(t.chunks[0])
 		t.chunks[0] = nil
 		t.chunks = t.chunks[1:]
@@ -114,6 +117,8 @@ func (t *tail) after(position int64) [][]Record {
 	}
 	return append([][]Record{t.chunks[i][skip:]}, t.chunks[i+1:]...)
 }
+
+func lastOf(records []Record) *Record { return &records[len(records)-1] }
 
 func weigh(records []Record) (weight int) {
 	for i := range records {
