@@ -69,7 +69,7 @@ func (r *Relay) next(ctx context.Context) (stretch, error) {
 
 // rewind puts the cursor on the stored checkpoint, or waits a little if that is paused.
 func (r *Relay) rewind(ctx context.Context) error {
-	in, err := r.checkpoint(ctx)
+	in, err := r.stored(ctx)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (r *Relay) idle(ctx context.Context, head int64, changed <-chan struct{}) b
 // backlog. If there is none, it returns a stretch without events that stores the cursor.
 func (r *Relay) reconsider(ctx context.Context, head int64) (stretch, error) {
 	c, before := &r.cursor, r.cursor.stored.Position
-	in, err := r.checkpoint(ctx)
+	in, err := r.stored(ctx)
 	c.stored, c.review = in.Mark, time.Time{}
 	switch position := c.position.Load(); {
 	case err != nil || in.paused || in.Position < before:

@@ -79,5 +79,5 @@ func (r *Relay) retry(ctx context.Context, letter DeadLetter) error {
 	if unsaved == nil && saved.RowsAffected() == 0 { // another retry got there first
 		return nil
 	}
-	return errors.Join(fmt.Errorf("event %d of %s %w: %w", letter.Record.Position, r.source.name, ErrFailedAgain, err), unsaved)
+	return errors.Join(fmt.Errorf("event %d of %s %w: %w", letter.Record.Position, r.from, ErrFailedAgain, err), unsaved)
 }

@@ -25,42 +25,36 @@ type Outlet struct {
 // A Forwarder hands a log's events to an [Outlet], in order and at least once. Its checkpoint is in
 // the log's own database. Any number of processes may run it: they take turns, so none repeats another.
 type Forwarder struct {
-	relay  *Relay // keeps the checkpoint, and is never run
+	*checkpoint
 	outlet Outlet
 }
 
 // NewForwarder registers the forwarder "source-to-outlet"; a new one starts at the first event.
 func NewForwarder(ctx context.Context, source *Store, outlet Outlet) (*Forwarder, error) {
-	relay, err := NewRelay(ctx, source, &Store{name: outlet.Name, pool: source.pool})
+	c, err := newCheckpoint(ctx, source, &home{outlet.Name, source.pool})
 	if err != nil {
 		return nil, err
 	}
-	return &Forwarder{relay, outlet}, nil
+	return &Forwarder{c, outlet}, nil
 }
-
-// Name returns "source-to-outlet".
-func (f *Forwarder) Name() string { return f.relay.name }
-
-// Status returns how the forwarder stands.
-func (f *Forwarder) Status(ctx context.Context) (Status, error) { return f.relay.Status(ctx) }
 
 // SetPaused holds or releases the forwarder. Its events wait in the log.
 func (f *Forwarder) SetPaused(ctx context.Context, paused bool) error {
-	return f.relay.source.execLocked(ctx, f.Name(), `UPDATE checkpoints SET paused = $2 WHERE name = $1`, f.Name(), paused)
+	return f.source.execLocked(ctx, f.Name(), `UPDATE checkpoints SET paused = $2 WHERE name = $1`, f.Name(), paused)
 }
 
 // Run follows the log until ctx ends. An outage of either side is retried for ever.
-func (f *Forwarder) Run(ctx context.Context) { f.relay.follow(ctx, f.step) }
+func (f *Forwarder) Run(ctx context.Context) { f.follow(ctx, f.step) }
 
 // step sends the next page. It holds the forwarder's lock meanwhile, which stops no writer.
 func (f *Forwarder) step(ctx context.Context) (int64, time.Duration, error) {
-	source := f.relay.source
+	source := f.source
 	if err := source.Halted(); err != nil {
 		return 0, 0, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()
-	position, err := inTransaction(ctx, source, func(tx pgx.Tx) (int64, error) {
+	position, err := inTransaction(ctx, source.pool, func(tx pgx.Tx) (int64, error) {
 		in, err := f.lock(ctx, tx)
 		switch head := source.tail.head(); {
 		case err != nil || in.Position >= head:
@@ -85,7 +79,7 @@ func (f *Forwarder) lock(ctx context.Context, tx pgx.Tx) (in inbox, err error) {
 }
 
 func (f *Forwarder) send(ctx context.Context, tx pgx.Tx, after, head int64) (int64, error) {
-	p, err := f.relay.source.fetch(ctx, tx, Query{After: after, Batch: maxDelivery}, head)
+	p, err := f.source.fetch(ctx, tx, Query{After: after, Batch: maxDelivery}, head)
 	if err != nil {
 		return 0, err
 	}

@@ -109,7 +109,7 @@ func (d *delivery) prepare(b *batch) error {
 		}
 		d.txs[i] = Tx{batch: b, metadata: Metadata{
 			CorrelationID: r.Metadata.CorrelationID, RequestID: r.Metadata.RequestID,
-			CausationID: d.relay.source.name + ":" + strconv.FormatInt(r.Position, 10),
+			CausationID: d.relay.from + ":" + strconv.FormatInt(r.Position, 10),
 		}}
 		d.errs[i] = d.relay.prepare(&d.txs[i], r)
 	}

@@ -53,7 +53,11 @@ func NewIntake(ctx context.Context, via string, consumer *Store, reactions map[s
 }
 
 func (in *Intake) register(ctx context.Context, source string, reactions []Reaction) (*Relay, error) {
-	r, err := registerRelay(ctx, &Store{name: source}, in.consumer, reactions)
+	c, err := registerCheckpoint(ctx, source, &in.consumer.home)
+	if err != nil {
+		return nil, err
+	}
+	r, err := relayFrom(c, in.consumer, reactions)
 	if err == nil {
 		r.intake = in
 	}

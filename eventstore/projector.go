@@ -101,7 +101,7 @@ func (p *projector) reach(ctx context.Context, position int64, stepLimit time.Du
 func (p *projector) step(ctx context.Context, head int64, limit time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer cancel()
-	position, err := inTransaction(ctx, p.store, func(tx pgx.Tx) (int64, error) {
+	position, err := inTransaction(ctx, p.store.pool, func(tx pgx.Tx) (int64, error) {
 		stored, err := p.lock(ctx, tx)
 		switch {
 		case err != nil || stored.position >= head:
@@ -169,14 +169,6 @@ func (p *projector) checkVersion(stored int) error {
 		return fmt.Errorf("another release has rebuilt it as version %d; this one has %d", stored, p.Version)
 	}
 	return nil
-}
-
-func inTransaction[R any](ctx context.Context, s *Store, run func(pgx.Tx) (R, error)) (result R, err error) {
-	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) (err error) {
-		result, err = run(tx)
-		return err
-	})
-	return result, err
 }
 
 // install creates the table if it is new.

@@ -27,40 +27,32 @@ func (r Reaction) EventType() string { return r.event.EventType() }
 // Any number of processes may run the same relay: its checkpoint, which is committed together
 // with what the reactions append, settles whose delivery counts. Run it with [RunRelays].
 type Relay struct {
-	name             string
-	source, consumer *Store
-	reactions        map[string]Reaction
-	cursor           cursor
-	eager            bool
-	intake           *Intake // if set, it feeds the reactions instead, and the checkpoint stays
+	*checkpoint
+	consumer  *Store
+	reactions map[string]Reaction
+	cursor    cursor
+	eager     bool
+	intake    *Intake // if set, it feeds the reactions instead, and the checkpoint stays
 }
 
 // NewRelay registers the relay "source-to-consumer"; a new one starts at the first event.
 // If the source's log no longer matches the checkpoint, the source is halted: see [HaltError].
 func NewRelay(ctx context.Context, source, consumer *Store, reactions ...Reaction) (*Relay, error) {
-	r, err := registerRelay(ctx, source, consumer, reactions)
+	c, err := newCheckpoint(ctx, source, &consumer.home)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := r.checkpoint(ctx); err != nil && source.Halted() == nil {
-		return nil, fmt.Errorf("reading the checkpoint of relay %s: %w", r.name, err)
-	}
-	return r, nil
+	return relayFrom(c, consumer, reactions)
 }
 
-func registerRelay(ctx context.Context, source, consumer *Store, reactions []Reaction) (*Relay, error) {
-	r := &Relay{name: relayName(source, consumer), source: source, consumer: consumer, reactions: map[string]Reaction{}}
+func relayFrom(c *checkpoint, consumer *Store, reactions []Reaction) (*Relay, error) {
+	r := &Relay{checkpoint: c, consumer: consumer, reactions: map[string]Reaction{}}
 	for _, reaction := range reactions {
 		eventType := reaction.event.EventType()
 		if _, taken := r.reactions[eventType]; taken {
 			return nil, fmt.Errorf("relay %s has two reactions to %s", r.name, eventType)
 		}
 		r.reactions[eventType] = reaction
-	}
-	// ON CONFLICT alone would wait for a frozen process that has updated the row.
-	const register = `INSERT INTO checkpoints (name) SELECT $1 WHERE NOT EXISTS (SELECT FROM checkpoints WHERE name = $1) ON CONFLICT DO NOTHING`
-	if _, err := consumer.pool.Exec(ctx, register, r.name); err != nil {
-		return nil, fmt.Errorf("registering relay %s: %w", r.name, err)
 	}
 	return r, nil
 }
@@ -69,32 +61,12 @@ func registerRelay(ctx context.Context, source, consumer *Store, reactions []Rea
 // for a second. It is for when they do not run the relay, and must come before [RunRelays].
 func (r *Relay) Hurry() { r.eager = true }
 
-func relayName(source, consumer *Store) string { return source.name + "-to-" + consumer.name }
-
-// Name returns "source-to-consumer".
-func (r *Relay) Name() string { return r.name }
-
 // Source returns the name of the source's log.
-func (r *Relay) Source() string { return r.source.name }
+func (r *Relay) Source() string { return r.from }
 
-// checkpoint reads the relay's checkpoint, and confirms that the source's log still leads there.
-func (r *Relay) checkpoint(ctx context.Context) (inbox, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	rows, _ := r.consumer.pool.Query(ctx, selectInboxes)
-	inboxes, err := scanInboxes(rows)
-	if err != nil {
-		return inbox{}, r.consumer.unavailable(err)
-	}
-	in := inboxes[r.name]
-	var head logHead
-	if err := head.scan(r.source.pool.QueryRow(ctx, selectHead, in.Position)); err != nil {
-		return inbox{}, r.source.unavailable(err)
-	}
-	if in.Position > 0 && head.probed != in.Hash {
-		return inbox{}, r.source.halt(fmt.Sprintf("does not hold event %d as %s received it", in.Position, r.consumer.name))
-	}
-	return in, nil
+// Status returns how the relay stands.
+func (r *Relay) Status(ctx context.Context) (Status, error) {
+	return r.status(ctx, r.cursor.position.Load())
 }
 
 // Drain returns once the relay has handled all that the source holds now, or is paused.
@@ -105,7 +77,7 @@ func (r *Relay) Drain(ctx context.Context) error {
 	head, err := r.source.Head(ctx)
 	for err == nil {
 		var in inbox
-		if in, err = r.checkpoint(ctx); err == nil && (in.paused || max(in.Position, r.cursor.position.Load()) >= head) {
+		if in, err = r.stored(ctx); err == nil && (in.paused || max(in.Position, r.cursor.position.Load()) >= head) {
 			return nil
 		}
 		if err == nil && !sleep(ctx, drainInterval) {

@@ -63,10 +63,9 @@ const readConnections = 4 // beside the writer's and the listener's
 
 // A Store is one log. It is safe for concurrent use.
 type Store struct {
-	name         string
+	home
 	logger       *slog.Logger
 	pollInterval time.Duration
-	pool         *pgxpool.Pool
 	writer       *writer
 	projectors   []*projector
 
@@ -113,8 +112,8 @@ func newStore(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		name: config.Name, logger: cmp.Or(config.Logger, slog.Default()).With("log", config.Name),
-		pollInterval: cmp.Or(config.PollInterval, time.Second), pool: readers,
+		home: home{config.Name, readers}, logger: cmp.Or(config.Logger, slog.Default()).With("log", config.Name),
+		pollInterval: cmp.Or(config.PollInterval, time.Second),
 	}
 	s.life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.pageSpan.Store(maxPageSpan / 8)
@@ -197,19 +196,4 @@ func (s *Store) halt(cause string) error {
 		s.logger.Error("refusing all commands", "error", s.Halted())
 	}
 	return s.Halted()
-}
-
-// classify makes an outage an [ErrUnavailable], and leaves any other result as it is.
-func (s *Store) classify(err error) error {
-	if database.IsOutage(err) {
-		return s.unavailable(err)
-	}
-	return err
-}
-
-func (s *Store) unavailable(err error) error {
-	if errors.Is(err, ErrUnavailable) {
-		return err
-	}
-	return fmt.Errorf("the %s database is %w: %w", s.name, ErrUnavailable, err)
 }

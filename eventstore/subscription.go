@@ -3,8 +3,6 @@ package eventstore
 import (
 	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // A Subscription is something that follows a log and can be held: a relay or a read model.
@@ -40,24 +38,6 @@ type Status struct {
 	Rebuilding   bool
 	Rebuilt      int64  // the position that the rebuild has reached
 	RebuildError string // why the last one in the background failed
-}
-
-// Status returns how the relay stands.
-func (r *Relay) Status(ctx context.Context) (Status, error) {
-	status := Status{Name: r.name, Kind: KindRelay, Source: r.source.name, Consumer: r.consumer.name}
-	err := r.consumer.pool.QueryRow(ctx, `
-		SELECT position, paused, duplicates, (SELECT count(DISTINCT correlation_id) FROM dead_letters WHERE relay = $1)
-		FROM checkpoints WHERE name = $1`, r.name).Scan(&status.Position, &status.Paused, &status.Duplicates, &status.DeadLetters)
-	if err != nil {
-		return status, r.consumer.unavailable(err)
-	}
-	status.Position = max(status.Position, r.cursor.position.Load())
-	return status, r.source.measureLag(ctx, &status)
-}
-
-// SetPaused holds or releases the relay. Its events wait in the source's log.
-func (r *Relay) SetPaused(ctx context.Context, paused bool) error {
-	return r.consumer.execLocked(ctx, "log", `UPDATE checkpoints SET paused = $2, revision = revision + 1 WHERE name = $1`, r.name, paused)
 }
 
 // Projections returns the store's read models. A paused one that is behind cannot be read.
@@ -102,12 +82,4 @@ func (s *Store) measureLag(ctx context.Context, status *Status) error {
 		status.OldestAge = max(time.Since(*oldest), 0)
 	}
 	return nil
-}
-
-// execLocked runs a statement once whoever holds the named lock has committed.
-func (s *Store) execLocked(ctx context.Context, lock, sql string, args ...any) error {
-	var queue pgx.Batch
-	queue.Queue(`SELECT take_lock($1)`, lock)
-	queue.Queue(sql, args...)
-	return s.classify(s.pool.SendBatch(ctx, &queue).Close())
 }

@@ -2,7 +2,6 @@ package eventstore
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -35,52 +34,28 @@ type Sink struct {
 // A Tap is a relay into a [Sink]: it hands over each event once and in order, and any number of
 // processes may run it. It parks nothing, so an event that always fails holds it up.
 type Tap struct {
-	Subscription
-	relay *Relay // keeps the checkpoint, and is never run
-	sink  Sink
+	*checkpoint
+	sink Sink
 }
 
 // NewTap registers the tap "source-to-sink"; a new one starts at the first event.
 func NewTap(ctx context.Context, source *Store, sink Sink) (*Tap, error) {
-	relay, err := NewRelay(ctx, source, &Store{name: sink.Name, pool: sink.DB})
+	c, err := newCheckpoint(ctx, source, &home{sink.Name, sink.DB})
 	if err != nil {
 		return nil, err
 	}
-	return &Tap{relay, relay, sink}, nil
+	return &Tap{c, sink}, nil
 }
 
 // Run follows the log until ctx ends. An outage of either side is retried for ever.
-func (t *Tap) Run(ctx context.Context) { t.relay.follow(ctx, t.step) }
-
-// follow takes a step whenever the source's log is beyond what the last one reached.
-func (r *Relay) follow(ctx context.Context, step func(context.Context) (reached int64, rest time.Duration, _ error)) {
-	source := r.source
-	outages := feed{logger: source.logger.With("relay", r.name)}
-	for reached := int64(0); ; {
-		if _, err := source.await(ctx, reached); err != nil {
-			return
-		}
-		position, rest, err := step(ctx)
-		switch {
-		case err == nil:
-			reached = position
-		case errors.Is(err, errPaused):
-			rest, err = source.pollInterval/4, nil
-		default:
-			rest = maxBackoff
-		}
-		if outages.report(err); !sleep(ctx, rest) {
-			return
-		}
-	}
-}
+func (t *Tap) Run(ctx context.Context) { t.follow(ctx, t.step) }
 
 // step handles the next page. It returns a position that the checkpoint has reached, and how long to rest.
 func (t *Tap) step(ctx context.Context) (int64, time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, batchTimeout)
 	defer cancel()
-	reach, _ := t.relay.source.tail.watch() // before the sink is asked, so that its answer covers all of this
-	in, err := t.relay.checkpoint(ctx)
+	reach, _ := t.source.tail.watch() // before the sink is asked, so that its answer covers all of this
+	in, err := t.stored(ctx)
 	switch {
 	case err != nil || in.Position >= reach.seen.Position:
 		return in.Position, tapRest, err
@@ -103,7 +78,7 @@ func (t *Tap) step(ctx context.Context) (int64, time.Duration, error) {
 }
 
 func (t *Tap) apply(ctx context.Context, from inbox, head int64) (int64, error) {
-	source := t.relay.source
+	source := t.source
 	p, err := source.fetch(ctx, source.pool, Query{After: from.Position}, head)
 	if err != nil {
 		return 0, err
@@ -138,7 +113,7 @@ func factsAmong(records []*Record, known []Event) (facts []Fact, _ error) {
 
 // commit moves the checkpoint and runs the statements, unless another process or a pause came first.
 func (t *Tap) commit(ctx context.Context, from inbox, to Mark, statements *pgx.Batch) (int64, error) {
-	moved, err := inTransaction(ctx, t.relay.consumer, func(tx pgx.Tx) (bool, error) {
+	moved, err := inTransaction(ctx, t.keeper.pool, func(tx pgx.Tx) (bool, error) {
 		if _, err := tx.Exec(ctx, `SELECT take_lock('log')`); err != nil {
 			return false, err
 		}

@@ -105,7 +105,7 @@ func (s *Store) VerifyConsumers(ctx context.Context, consumers ...*Store) error 
 		}
 	}
 	for _, consumer := range consumers {
-		check(consumer, `SELECT 'the relay ' || name, position, hash FROM checkpoints WHERE name = $1`, relayName(s, consumer))
+		check(consumer, `SELECT 'the relay ' || name, position, hash FROM checkpoints WHERE name = $1`, relayName(s.name, consumer.name))
 	}
 	check(s, `SELECT 'the read model ' || name, position, NULL::bytea FROM projections ORDER BY name`)
 	return errors.Join(errs...)

@@ -19,7 +19,7 @@ const (
 func (r *Relay) yield(ctx context.Context) error {
 	sleep(ctx, yieldFor+rand.N(yieldFor))
 	c := &r.cursor
-	in, err := r.checkpoint(ctx)
+	in, err := r.stored(ctx)
 	if c.yielding = err == nil && in.Position > c.stored.Position; c.yielding {
 		c.stored = in.Mark
 		c.moveTo(in.Mark)
