@@ -37,6 +37,8 @@ type auditor struct {
 	cuts   map[string]*cut
 	moves  map[string]*moves
 
+	activity map[activityKey]int64
+
 	outsideShipping bool
 
 	// What the wallets' entries have left in escrow, and what the payments say should be there.
@@ -48,14 +50,14 @@ type auditor struct {
 func Run(ctx context.Context, d Databases) (Report, error) {
 	a := &auditor{
 		findings: newFindings(), seed: maphash.MakeSeed(), outsideShipping: d.OutsideShipping,
-		models: map[string]*model{}, cuts: map[string]*cut{}, moves: map[string]*moves{},
+		models: map[string]*model{}, cuts: map[string]*cut{}, moves: map[string]*moves{}, activity: map[activityKey]int64{},
 		pools: map[string]*pgxpool.Pool{
 			orders: d.Orders, inventory: d.Inventory, wallet: d.Wallet, shipping: d.Shipping, invoicing: d.Invoicing, catalog: d.Catalog,
 		},
 	}
 	// Read models come before the cuts, so that no model is ahead of the log that it is held against.
 	for _, step := range []func(context.Context) error{
-		a.readModels, a.takeCuts, a.checkBooks, a.checkOrders, a.checkSales, a.checkReversals, a.checkSurplusRows,
+		a.readModels, a.takeCuts, a.checkBooks, a.checkOrders, a.compareActivity, a.checkSales, a.checkReversals, a.checkSurplusRows,
 	} {
 		if err := step(ctx); err != nil {
 			return Report{}, fmt.Errorf("audit: %w", err)

@@ -7,6 +7,7 @@ func (a *auditor) checkOrder(t *trail) {
 		a.openCharges = a.openCharges.plus(charge.Amount)
 	}
 	a.compareOrderStatus(t)
+	a.countActivity(t)
 	a.compareShipment(t)
 	if !t.has("OrderSubmitted") {
 		a.flagOrphans(t)

@@ -19,6 +19,10 @@ var tables = []table{
 		orders, "order_status", "id",
 		`position, customer_id, trim_scale(total), status, settled, failure_code, ` + micros("placed_at") + `, ` + micros("deadline"),
 	},
+	{
+		orders, "order_activity",
+		`concat_ws('/', seconds, extract(epoch FROM start)::bigint, outcome, coalesce(8 * ln(nullif(took, 0)) / ln(2), 0)::int)`, `orders`,
+	},
 	{inventory, "stock_levels", "sku", `trim_scale(on_hand), trim_scale(reserved)`},
 	{wallet, "ledger_balances", "account", `trim_scale(balance)`},
 	{wallet, "house_totals", `folio || '/' || account`, `trim_scale(change)`},
