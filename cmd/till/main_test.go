@@ -26,7 +26,9 @@ func TestServeStopsCleanlyAndKeepsItsData(t *testing.T) {
 	dir := dataDir(t)
 	server, url := serve(t, "TILL_DATA="+dir)
 	key := server.says(&server.stdout, `Admin key.*: (\S{24,})\n`)
-	shoptest.Dial(t, server.says(&server.stdout, `OpenAPI +(\S+)/openapi.json`)).Get("/openapi.json").Is(200)
+	for _, page := range []string{"/console", "/docs"} {
+		shoptest.Dial(t, server.says(&server.stdout, ` (http://\S+)`+page+`\n`)).Get(page).Is(200)
+	}
 	ada := stockUp(shoptest.Dial(t, url).WithKey(key))
 	ada.With("X-Request-Id", "first-order").Buy("potion", "1").Is(201, `{"status": "completed"}`)
 	server.says(&server.stderr, `path=/api/v1/orders status=201 .*request_id=first-order`)

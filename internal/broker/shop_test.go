@@ -25,8 +25,8 @@ var ofEveryTransport = []guarantee{
 
 var ofEveryBroker = []guarantee{
 	{"NoPersonalDetailReachesTheBroker", nothingPersonal},
-	{"AnUnreadableMessageIsParkedAndCanBeDiscarded", unreadableMessage},
 	{"OrdersAreAcceptedWhileTheBrokerIsDown", brokerOutage},
+	{"AnUnreadableMessageIsParkedAndCanBeDiscarded", unreadableMessage}, // last: a killed broker may deliver it again
 }
 
 func TestPostgres(t *testing.T) { keepsThePromise(t, onPostgres) }
