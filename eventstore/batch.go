@@ -39,26 +39,6 @@ type batch struct {
 	extras extras
 }
 
-// scratch is the part of a batch whose memory the next one uses again.
-type scratch struct {
-	named     []*slot          // by all commands, in order
-	missing   map[string]*slot // named, but not cached
-	records   []Record
-	undo      []change // one for each record
-	committed []Committed
-	name      []byte
-}
-
-func (s scratch) emptied() scratch {
-	clear(s.missing)
-	return scratch{emptied(s.named), s.missing, emptied(s.records), emptied(s.undo), emptied(s.committed), s.name}
-}
-
-func emptied[E any](used []E) []E {
-	clear(used)
-	return used[:0]
-}
-
 type change struct {
 	slot  *slot
 	state any
@@ -152,7 +132,7 @@ func (b *batch) revert(keep int) {
 		s := b.undo[i].slot
 		s.state, s.version = b.undo[i].state, s.version-1
 	}
-	b.records, b.undo = b.records[:keep], b.undo[:keep]
+	b.records, b.undo = slices.Delete(b.records, keep, len(b.records)), slices.Delete(b.undo, keep, len(b.undo))
 }
 
 // seal gives the records their positions and hashes after head, and snapshots the streams that are due.

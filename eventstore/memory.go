@@ -32,7 +32,7 @@ func (m *Memory) Advance(to time.Time) {
 
 // Do runs the command, and keeps all that it appends or none.
 func (m *Memory) Do(ctx context.Context, command Command) error {
-	b := &batch{now: m.now, cache: &cache{}, scratch: scratch{missing: map[string]*slot{}}}
+	b := &batch{now: m.now, cache: &cache{}, scratch: newScratch()}
 	j := &commandJob{ctx: ctx, command: command}
 	if err := j.prepare(b); err != nil {
 		return err

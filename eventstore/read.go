@@ -35,7 +35,7 @@ func (q *Query) selects(r *Record) bool {
 	return (len(q.Types) == 0 || slices.Contains(q.Types, r.Type)) && strings.HasPrefix(r.Stream, q.Prefix)
 }
 
-func (q *Query) batch() int { return cmp.Or(q.Batch, math.MaxInt32) }
+func (q *Query) batch() int { return cmp.Or(max(q.Batch, 0), math.MaxInt32) }
 
 func (q *Query) selectsAll() bool { return len(q.Types) == 0 && q.Prefix == "" }
 

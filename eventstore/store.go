@@ -119,7 +119,7 @@ func newStore(ctx context.Context, config Config) (*Store, error) {
 	s.pageSpan.Store(maxPageSpan / 8)
 	s.writer = &writer{
 		store: s, pool: own, onCommit: config.OnCommit, cache: newCache(cmp.Or(config.CacheBytes, 16<<20)), streaks: streaks{}, stale: true,
-		scratch:  scratch{missing: map[string]*slot{}},
+		scratch:  newScratch(),
 		commands: make(chan *ticket, maxQueued), deliveries: make(chan *ticket, maxQueued), stopped: make(chan struct{}),
 	}
 	for _, p := range config.Projections {

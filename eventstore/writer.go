@@ -18,6 +18,7 @@ import (
 const (
 	maxQueued    = 8192 // commands
 	batchTimeout = 15 * time.Second
+	maxYield     = time.Millisecond
 	// For this long after another process wrote, the writer locks the log before it decides.
 	// Two writers that only raced would keep throwing away each other's work.
 	contentionWindow = 500 * time.Millisecond
@@ -82,7 +83,7 @@ func (w *writer) submitUntil(ctx context.Context, queue chan<- *ticket, j job) e
 
 func (w *writer) run(ctx context.Context) {
 	defer close(w.stopped)
-	_ = w.pool.Ping(ctx) // so that the first command finds a connection; that one will report a failure
+	w.connect(ctx)
 	var waiting []*ticket
 	for ctx.Err() == nil {
 		if len(waiting) == 0 {
@@ -102,7 +103,7 @@ func (w *writer) run(ctx context.Context) {
 			waiting = append(waiting, <-w.commands)
 		}
 		answered := w.runOnce(ctx, waiting)
-		if waiting = slices.Delete(waiting, 0, answered); answered > 1 {
+		if waiting = slices.Delete(waiting, 0, answered); answered > 1 && len(waiting) == 0 {
 			w.letCallersReturn()
 		}
 	}
@@ -110,9 +111,16 @@ func (w *writer) run(ctx context.Context) {
 
 // letCallersReturn yields while commands keep coming, or the first to come back would get a commit of its own.
 func (w *writer) letCallersReturn() {
-	for queued := -1; queued < len(w.commands); runtime.Gosched() {
+	for start, queued := time.Now(), -1; queued < len(w.commands) && time.Since(start) < maxYield; runtime.Gosched() {
 		queued = len(w.commands)
 	}
+}
+
+// connect spares the first command that wait. It leaves any failure for that command to meet and report.
+func (w *writer) connect(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_ = w.pool.Ping(ctx)
 }
 
 // runOnce commits a batch of the first tickets, answers them and returns how many they were.
