@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -99,8 +100,20 @@ func (m *Market) Open(ctx context.Context, terms ...string) error {
 // as far as Open has come. It does not take anything out of the logs: nothing can.
 func (m *Market) Close(ctx context.Context) error {
 	return errors.Join(
-		m.each(ctx, len(m.products), func(c *Conn, i int) error { return m.products[i].retire(c) }),
-		m.each(ctx, len(m.customers), func(c *Conn, i int) error { return m.customers[i].leave(c) }))
+		m.tidy(ctx, len(m.products), func(c *Conn, i int) error { return m.products[i].retire(c) }),
+		m.tidy(ctx, len(m.customers), func(c *Conn, i int) error { return m.customers[i].leave(c) }))
+}
+
+// tidy tries each chore twice, and goes on past those that fail.
+func (m *Market) tidy(ctx context.Context, count int, chore Work) error {
+	failures := make([]error, count)
+	err := m.each(ctx, count, func(c *Conn, i int) error {
+		if chore(c, i) != nil {
+			failures[i] = chore(c, i)
+		}
+		return nil
+	})
+	return cmp.Or(err, cmp.Or(failures...))
 }
 
 func (m *Market) each(ctx context.Context, count int, work Work) error {
@@ -114,10 +127,11 @@ func (p *product) listing(terms ...string) Request {
 }
 
 func (p *product) offer(c *Conn, terms []string) error {
-	if err := c.DoAll(p.listing(terms...)); err != nil {
+	err := c.DoAll(p.listing(terms...))
+	refused, answered := errors.AsType[*StatusError](err)
+	if p.listed = !answered || refused.Status >= 500; err != nil { // it may be, though the answer was lost
 		return err
 	}
-	p.listed = true
 	return c.DoAll(Admin(http.MethodPost, "admin/products/"+p.sku+"/receipts", fmt.Sprintf(`{"quantity":"%d"}`, plenty)))
 }
 
@@ -150,7 +164,10 @@ func (u *customer) leave(c *Conn) error {
 	if err == nil && balance.IsPositive() {
 		err = c.DoAll(u.transfer("withdrawals", balance))
 	}
-	return errors.Join(err, c.DoAll(Admin(http.MethodDelete, u.path()+"/keys/"+u.keyID, "")))
+	if err != nil {
+		return err // and keep the key, which another try needs
+	}
+	return c.DoAll(Admin(http.MethodDelete, u.path()+"/keys/"+u.keyID, ""))
 }
 
 func (u *customer) transfer(kind string, amount decimal.Decimal) Request {

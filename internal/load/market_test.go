@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -126,6 +127,25 @@ func TestCloseLeavesNothingToBuyAndNothingToSpend(t *testing.T) {
 	shop.Admin.Get("admin/products/"+m.SKU(2)).Is(200, `{"active": false}`)
 	shop.Admin.As(m.Customer(1)).Get("me/wallet").Is(200, `{"balance": "0.00"}`)
 	shop.Public.WithKey(m.Key(1)).Get("me/wallet").Is(401)
+}
+
+func TestCloseGoesOnPastChoresThatFail(t *testing.T) {
+	shop := shoptest.Shared(t)
+	const products = 200 // more than are retired at once
+	m := load.NewMarket(target(t, shop.URL), products, 1)
+	check(t, m.Open(t.Context()))
+	var failedOnce atomic.Bool
+	m.Move(target(t, through(t, shop, func(r *http.Response) error {
+		if path := r.Request.URL.Path; strings.HasSuffix(path, m.SKU(0)) || strings.HasSuffix(path, "me/wallet") && !failedOnce.Swap(true) {
+			r.StatusCode = http.StatusServiceUnavailable
+		}
+		return nil
+	})))
+	if err := m.Close(t.Context()); err == nil || !strings.Contains(err.Error(), m.SKU(0)) {
+		t.Errorf("got %v, want it to name %s", err, m.SKU(0))
+	}
+	shop.Admin.Get("admin/products/"+m.SKU(products-1)).Is(200, `{"active": false}`)
+	shop.Admin.As(m.Customer(0)).Get("me/wallet").Is(200, `{"balance": "0.00"}`)
 }
 
 func TestCloseCreatesNothingThatOpenDidNot(t *testing.T) {
