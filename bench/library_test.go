@@ -104,8 +104,12 @@ func (k *bank) fill(events int, id func() string) {
 }
 
 func (k *bank) measure() []figure {
+	fresh := rateOf("each to a new stream, events", k.append(randomID))
+	old := value[[]string](k.site, k.name, `SELECT array_agg(substr(stream, length('account-') + 1)) FROM (
+		SELECT stream FROM events WHERE version = 1 ORDER BY random() LIMIT 200000) sample`)
 	return []figure{
-		rateOf("each to a new stream, events", k.append(randomID)),
+		fresh,
+		rateOf("to old streams, most not cached, events", k.append(func() string { return old[rand.N(len(old))] })),
 		rateOf("all to one stream, events", k.append(func() string { return "hot" })),
 		k.read(),
 	}

@@ -38,7 +38,7 @@ func againstPgbench(s site) {
 		return ours[i] / theirs[i]
 	})
 	printFigures("AGAINST PGBENCH",
-		figure{"the library, events/s", median(ours), fmt.Sprint(appenders, " goroutines")},
+		figure{"the library, events/s", median(ours), fmt.Sprint(appenders, " goroutines, each time to a new stream")},
 		figure{"pgbench, INSERTs/s", median(theirs), fmt.Sprint(best, " clients")},
 		figure{"ratio", ratio, verdict(ratio >= 4, "4")})
 }
