@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -112,6 +113,26 @@ func TestNewestInvoicesAndCreditNotesAreTheWholeListReversed(t *testing.T) {
 		}
 		equal(t, "count of "+kind, len(want), count)
 		equal(t, kind, everyPage(shop.Admin, "admin/invoices/newest?limit=2&kind="+kind, "number", "order_id", "total"), want)
+	}
+}
+
+// The log is then ahead of the read model for most of the time.
+func TestNewestInvoicesFillTheirPageDuringCheckout(t *testing.T) {
+	shop := shoptest.Start(t)
+	sku, ada := shop.Product("1", "999"), shop.Customer("999")
+	for range 3 {
+		ada.Buy(sku, "1").Is(201, completed)
+	}
+	shop.Drain("orders-to-invoicing")
+	var clients sync.WaitGroup
+	defer clients.Wait()
+	for range 8 {
+		clients.Go(func() {
+			for range 30 {
+				ada.Place(sku, "1")
+				equal(t, "invoices on the page", len(shop.Admin.Get("admin/invoices/newest?limit=3").Each("number")), 3)
+			}
+		})
 	}
 }
 

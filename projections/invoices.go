@@ -60,9 +60,11 @@ func InvoicesIn(ctx context.Context, store *eventstore.Store, span Span, limit i
 
 // NewestInvoices lists the documents that a counter has numbered below a number, highest first, without their lines.
 // The counter's stream serves as the index: its versions are the numbers, and each directly follows its document in the log.
+// The log may be ahead of the table, whose rows alone can fill the page.
 func NewestInvoices(ctx context.Context, store *eventstore.Store, counter string, below int64, limit int) ([]Document, error) {
 	return selectInvoices(ctx, store, `position = ANY (ARRAY(
-		SELECT position - 1 FROM events WHERE stream = $1 AND version < $2 ORDER BY version DESC LIMIT $3)) ORDER BY number DESC`, counter, below, limit)
+		SELECT position - 1 FROM events WHERE stream = $1 AND version < $2
+		AND position - 1 <= (SELECT position FROM projections WHERE name = 'invoices') ORDER BY version DESC LIMIT $3)) ORDER BY number DESC`, counter, below, limit)
 }
 
 func selectInvoices(ctx context.Context, store *eventstore.Store, where string, args ...any) ([]Document, error) {
