@@ -3,6 +3,7 @@ package eventstore
 import (
 	"cmp"
 	"context"
+	"time"
 )
 
 // Head returns the log's last position, as the database has it now.
@@ -27,10 +28,10 @@ func (s *Store) Ping(ctx context.Context) error {
 	return cmp.Or(s.Halted(), err)
 }
 
-// poll is the safety net under NOTIFY.
+// poll is the safety net under NOTIFY. It keeps to the clock, so that an idle process wakes once for all its stores.
 func (s *Store) poll(ctx context.Context) {
 	failing := false
-	for sleep(ctx, s.pollInterval) {
+	for sleep(ctx, s.pollInterval-time.Duration(time.Now().UnixNano())%s.pollInterval) {
 		_, err := s.Head(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			s.logger.Warn("cannot read the log", "error", err)
