@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 
 	"example.com/till/eventstore"
@@ -64,6 +65,25 @@ func TestACacheOfAnySizeGivesTheSameAnswers(t *testing.T) {
 			equal(t, decided(t, store, accounts, strconv.Itoa(i)), Account{100})
 		}
 	}
+}
+
+func TestALongStreamStaysCachedThroughAFloodOfShortOnes(t *testing.T) {
+	t.Parallel()
+	var folded atomic.Int64
+	counted := &eventstore.Aggregate[Account]{Name: "counted", Events: accounts.Events, Evolve: func(a Account, e eventstore.Event) Account {
+		folded.Add(1)
+		return evolve(a, e)
+	}}
+	store := open(t, pgtest.Database(t), func(c *eventstore.Config) { c.CacheBytes = 4000 })
+	do(t, store, appendTo(counted, "long", slices.Repeat(events(Deposited{Amount: 1}), 20)...), appendTo(counted, "short", Deposited{Amount: 1}))
+	for i := range 30 {
+		do(t, store, deposit(strconv.Itoa(i), 1))
+	}
+	folded.Store(0)
+	equal(t, decided(t, store, counted, "long"), Account{20})
+	equal(t, folded.Load(), 0)
+	equal(t, decided(t, store, counted, "short"), Account{1})
+	equal(t, folded.Load(), 1)
 }
 
 func TestASnapshotIsUsedOnlyIfItFits(t *testing.T) {

@@ -48,7 +48,7 @@ type Config struct {
 	// Visiting leaves a read model of another version as it is, instead of rebuilding it on opening.
 	// It is for tools, which must not take a model away from the release that is serving.
 	Visiting bool
-	// CacheBytes roughly bounds the cache of aggregate states. The default is 16 MiB.
+	// CacheBytes roughly bounds the cache of aggregate states. The default is 32 MiB.
 	CacheBytes int
 	// PollInterval is the longest that a lost wake-up delays an event. The default is a second.
 	PollInterval time.Duration
@@ -118,7 +118,7 @@ func newStore(ctx context.Context, config Config) (*Store, error) {
 	s.life, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.pageSpan.Store(maxPageSpan / 8)
 	s.writer = &writer{
-		store: s, pool: own, onCommit: config.OnCommit, cache: newCache(cmp.Or(config.CacheBytes, 16<<20)), streaks: streaks{}, stale: true,
+		store: s, pool: own, onCommit: config.OnCommit, cache: newCache(cmp.Or(config.CacheBytes, 32<<20)), streaks: streaks{}, stale: true,
 		scratch:  newScratch(),
 		commands: make(chan *ticket, maxQueued), deliveries: make(chan *ticket, maxQueued), stopped: make(chan struct{}),
 	}
