@@ -29,7 +29,7 @@ var size = struct {
 	rounds:        flag.Int("rounds", 3, "rounds of each comparison that takes a median"),
 	duration:      flag.Duration("duration", 2*time.Second, "of each load"),
 	peerDuration:  flag.Duration("peer-duration", 10*time.Second, "of each load in the comparison with peers"),
-	sustain:       flag.Duration("sustain", 30*time.Second, "of each of endurance's two loads, and of the idle spell"),
+	sustain:       flag.Duration("sustain", 30*time.Second, "of endurance's load on the large shop, and of the idle spell"),
 }
 
 const brief = "events=4000 orders=600 clients=16 market=25 stream=1000 backlog=100 crowd=100 rows=100 webhook-orders=20 rounds=1 " +

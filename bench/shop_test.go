@@ -3,7 +3,6 @@ package bench
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"testing"
 	"time"
 
@@ -24,16 +23,11 @@ type shop struct {
 	site
 	regulars market // whose orders are the history; the first customer is by far the busiest
 
-	whenEmpty load.Result // checkout on a new shop, taken before there was a large one to disturb it
-	growingMB float64     // the peak memory of the servers that wrote the history
+	growingMB float64 // the peak memory of the servers that wrote the history
 }
 
 func sharedShops(b *testing.B) (small, large *shop) {
-	var whenEmpty load.Result
-	if slices.ContainsFunc(chosen(b), func(s section) bool { return s.name == "endurance" }) {
-		run(b, "empty", func(b *testing.B) { whenEmpty = sustain(newSite(b).serve()) })
-	}
-	small, large = &shop{site: newSite(b)}, &shop{site: newSite(b), whenEmpty: whenEmpty}
+	small, large = &shop{site: newSite(b)}, &shop{site: newSite(b)}
 	small.growToEvents(*size.events / 100)
 	large.growToEvents(*size.events)
 	return small, large
