@@ -50,6 +50,7 @@ func changeOver(t *testing.T, v venue, stopped *shoptest.Shop) {
 
 func staysWithTheBroker(t *testing.T, v venue, stopped *shoptest.Shop) {
 	shop := stopped.Replica(v.carries("api", "orders"))
+	shop.Admin.Post("admin/subscriptions/order_activity/pause", "").Is(200) // it would keep the time that is changed below
 	order := shop.Customer("1").Place(shop.Product("1", "1"), "1")
 	untilForwarded(t, shop)
 	const pending, anHourAgo = `{"ok": true, "pending": 1}`, `now() - interval '1 hour'`
