@@ -189,7 +189,8 @@ func TestPlansMadeForASmallLogDoNotScanALargeOne(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			url := pgtest.Database(t)
-			store := open(t, url, projecting(deposits))
+			// A poll during the long INSERT below would step over its uncommitted rows, and count as reading them.
+			store := open(t, url, projecting(deposits), func(c *eventstore.Config) { c.PollInterval = 24 * time.Hour })
 			execute(t, store, `ALTER TABLE events SET (autovacuum_enabled = off)`)
 			do(t, store, deposit("first", 1))
 			execute(t, store, statistics)
