@@ -65,10 +65,10 @@ func (s *Store) fetchStored(ctx context.Context, db querier, q *Query, head int6
 	records, weight, err := collectRecords(rows, records)
 	switch {
 	case weight >= maxPageWeight:
-		through = records[len(records)-1].Position
+		through = lastOf(records).Position
 		s.pageSpan.Store(max(1, (through-q.After)*3/4))
 	case len(records) == q.batch():
-		through = records[len(records)-1].Position
+		through = lastOf(records).Position
 	case weight < maxPageWeight/2 && through-q.After == span:
 		s.pageSpan.Store(min(2*span, maxPageSpan))
 	}

@@ -209,7 +209,7 @@ func (w *writer) advance(b *batch) {
 		w.inboxes[m.relay] = m.apply(w.inboxes[m.relay])
 	}
 	if len(b.records) > 0 {
-		w.head, w.headTime = b.records[len(b.records)-1].mark(), b.now
+		w.head, w.headTime = lastOf(b.records).mark(), b.now
 		w.store.tail.add(slices.Clone(b.records), true)
 		if w.onCommit != nil {
 			b.report(w.onCommit)

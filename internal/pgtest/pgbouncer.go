@@ -8,9 +8,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"syscall"
-	"testing"
 	"time"
+
+	"example.com/till/internal/exectest"
 )
+
+const poolerAdvice = "PgBouncer is not installed: apt install pgbouncer, or brew install pgbouncer"
 
 const poolerPort = "6432" // only a part of the socket's name
 
@@ -52,7 +55,7 @@ func (c *Cluster) PgBouncer() string {
 
 func (c *Cluster) startPooler(dir string) {
 	c.t.Helper()
-	cmd, inside := exec.Command(findPooler(c.t)), dir
+	cmd, inside := exec.Command(exectest.Find(c.t, poolerAdvice, "pgbouncer", "/usr/sbin/pgbouncer")), dir
 	opened, err := os.Open(dir)
 	check(c.t, err)
 	defer opened.Close()
@@ -72,19 +75,4 @@ func (c *Cluster) startPooler(dir string) {
 	cmd.Args, cmd.Stderr = append(cmd.Args, inside+"/pgbouncer.ini"), log
 	c.t.Cleanup(func() { _ = cmd.Wait() })
 	Tether(c.t, cmd)
-}
-
-func findPooler(t testing.TB) string {
-	t.Helper()
-	for _, name := range []string{"pgbouncer", "/usr/sbin/pgbouncer"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	const advice = "PgBouncer is not installed: apt install pgbouncer, or brew install pgbouncer"
-	if os.Getenv("CI") == "" {
-		t.Skip(advice)
-	}
-	t.Fatal(advice)
-	return ""
 }
